@@ -1,0 +1,152 @@
+"""The same jobs done by other libraries, each on one thread.
+
+Each function takes a job's inputs and returns the peers that are installed. Whatever a peer needs
+prepared is prepared here, outside its timed call.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import numpy as np
+from skimage import feature, morphology
+from sklearn.cluster import KMeans
+
+import imkern as ik
+from imkern._checks.arrays import Array
+
+ANGLES = np.arange(4) * np.pi / 4
+
+
+class Peer(NamedTuple):
+    name: str
+    run: Callable[[], Any]
+    # (our result, theirs) -> whether they agree
+    agrees: Callable[[Any, Any], bool] = np.array_equal
+
+
+@cache
+def optional(name: str) -> Any:
+    """Return a library from the `peers` extra, set to one thread, or None."""
+    if not find_spec(name):
+        return None
+    library = import_module(name)
+    match name:
+        case "cv2":
+            library.setNumThreads(1)
+        case "SimpleITK":
+            library.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
+        case "diplib":
+            library.SetNumberOfThreads(1)
+        case "faiss":
+            library.omp_set_num_threads(1)
+    return library
+
+
+def glcm(image: Array, levels: int) -> Iterator[Peer]:
+    yield Peer(
+        "scikit-image",
+        lambda: feature.graycomatrix(image, [1], ANGLES, levels)[:, :, 0].transpose(2, 0, 1),
+    )
+    if cv2 := optional("cv2"):
+        pairs = [
+            [image[:, :-1], image[:, 1:]],
+            [image[:-1, :-1], image[1:, 1:]],
+            [image[:-1], image[1:]],
+            [image[:-1, 1:], image[1:, :-1]],
+        ]
+        yield Peer(
+            "OpenCV",
+            lambda: [cv2.calcHist(p, [0, 1], None, [levels] * 2, [0, levels] * 2) for p in pairs],
+        )
+
+
+def reconstruct(seed: Array, mask: Array) -> Iterator[Peer]:
+    yield Peer("scikit-image", lambda: morphology.reconstruction(seed, mask))
+    if sitk := optional("SimpleITK"):
+        images = sitk.GetImageFromArray(seed), sitk.GetImageFromArray(mask)
+        yield Peer(
+            "SimpleITK",
+            lambda: sitk.ReconstructionByDilation(*images, fullyConnected=True),
+            lambda ours, theirs: np.array_equal(ours, sitk.GetArrayViewFromImage(theirs)),
+        )
+    if dip := optional("diplib"):
+        scalar = dip.Image(seed, None), dip.Image(mask, None)
+        yield Peer("DIPlib", lambda: dip.MorphologicalReconstruction(*scalar, mask.ndim))
+
+
+def kmeans(points: Array, start: Array, iterations: int) -> Iterator[Peer]:
+    k = len(start)
+
+    def as_good(ours: ik.KMeansResult, centers: Array) -> bool:
+        # float32 sums send the peers down slightly different paths.
+        inertia = np.square(points - centers[ik.assign(points, centers)], dtype=float).sum()
+        return abs(inertia / ours.inertia - 1) < 0.02
+
+    model = KMeans(k, init=start, max_iter=iterations, tol=0)
+    yield Peer("scikit-learn", lambda: model.fit(points).cluster_centers_, as_good)
+    if points.dtype != np.float32 or not points.flags.c_contiguous:
+        return
+    if faiss := optional("faiss"):
+
+        def train() -> Array:
+            trainer = faiss.Kmeans(
+                points.shape[1], k, niter=iterations, max_points_per_centroid=len(points)
+            )
+            trainer.train(points, init_centroids=start)
+            return trainer.centroids
+
+        yield Peer("faiss", train, as_good)
+    if cv2 := optional("cv2"):
+        labels, stop = ik.assign(points, start), (cv2.TERM_CRITERIA_MAX_ITER, iterations, 0)
+        given = cv2.KMEANS_USE_INITIAL_LABELS
+        yield Peer(
+            "OpenCV", lambda: cv2.kmeans(points, k, labels.copy(), stop, 1, given)[2], as_good
+        )
+
+
+def histogram(values: Array, bins: int, limits: tuple[float, float]) -> Iterator[Peer]:
+    def same_counts(ours: tuple[Array, Array], theirs: Array) -> bool:
+        return np.array_equal(ours[0], theirs.ravel())
+
+    def nearly(ours: tuple[Array, Array], theirs: Array) -> bool:
+        return np.abs(ours[0] - theirs.ravel()).sum() < 0.01 * values.size
+
+    yield Peer("NumPy", lambda: np.histogram(values, bins, limits)[0], same_counts)
+    if values.dtype == np.uint8:
+        yield Peer("np.bincount", lambda: np.bincount(values.ravel(), minlength=bins), same_counts)
+    elif fast := optional("fast_histogram"):
+        yield Peer("fast-histogram", lambda: fast.histogram1d(values, bins, limits), nearly)
+    if cv2 := optional("cv2"):
+        agrees = same_counts if values.dtype == np.uint8 else nearly
+        yield Peer("OpenCV", lambda: cv2.calcHist([values], [0], None, [bins], limits), agrees)
+
+
+def hsv_histogram(rgb: Array) -> Iterator[Peer]:
+    if cv2 := optional("cv2"):
+
+        def count() -> Array:
+            hsv = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV)
+            return cv2.calcHist([hsv], [0, 1, 2], None, [16, 4, 4], [0, 180, 0, 256, 0, 256])
+
+        # Its bins are even, and share with ours only the top bin of value.
+        yield Peer(
+            "OpenCV",
+            count,
+            lambda ours, theirs: ours[..., 3].sum() == theirs[..., 3].sum(dtype=float),
+        )
+
+
+def curvelet(image: Array) -> Iterator[Peer]:
+    if optional("curvelets"):
+        from curvelets.numpy import UDCT
+
+        plan = UDCT(shape=image.shape, num_scales=6, wedges_per_direction=3)
+        # It is another frame, so all that can agree is the image that comes back.
+        yield Peer(
+            "curvelets",
+            lambda: plan.forward(image),
+            lambda _, theirs: np.allclose(plan.backward(theirs), image, atol=0.1),
+        )

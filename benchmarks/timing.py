@@ -1,0 +1,29 @@
+"""Timing on a machine that is doing other things too."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from time import perf_counter
+from typing import TypeVar
+
+Name = TypeVar("Name", bound=Hashable)
+
+
+def best_times(
+    calls: Mapping[Name, Callable[[], object]], rounds: int = 7, patience: float = 3.0
+) -> dict[Name, float]:
+    """Return each call's least time in seconds.
+
+    The calls take turns, so that a slow spell falls on all of them. A turn repeats its call for
+    30 ms, and a call sits out once it has had `patience` seconds.
+    """
+    best, spent = dict.fromkeys(calls, math.inf), dict.fromkeys(calls, 0.0)
+    for _ in range(rounds):
+        for name, call in calls.items():
+            turn_ends = min(spent[name] + 0.03, patience)
+            while spent[name] < turn_ends:
+                start = perf_counter()
+                call()
+                elapsed = perf_counter() - start
+                best[name] = min(best[name], elapsed)
+                spent[name] += elapsed
+    return best

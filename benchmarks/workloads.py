@@ -1,0 +1,135 @@
+"""The jobs that the speed targets are set on."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import fft, ndimage
+
+import imkern as ik
+from benchmarks import peers, pictures
+from benchmarks.peers import Peer
+from imkern._checks.arrays import Array
+
+
+class Job(NamedTuple):
+    # (imkern or imkern.reference, workers) -> result
+    run: Callable[[ModuleType, int], Any]
+    peers: Callable[[], Iterable[Peer]] = tuple
+    # What no implementation can avoid.
+    floor: Callable[[], object] | None = None
+
+
+class Workload(NamedTuple):
+    name: str
+    target: float  # the fastest peer's time over ours
+    make: Callable[[], Job]
+
+
+def call(
+    name: str, *args: Any, against: Callable[[], Iterable[Peer]] = tuple, **options: Any
+) -> Job:
+    """A job that is one call, whose floor is one read of its array arguments."""
+    inputs = [a for a in args if isinstance(a, np.ndarray)]
+    return Job(
+        lambda library, workers: getattr(library, name)(*args, **options, workers=workers),
+        against,
+        lambda: [a.view(np.uint8).max() for a in inputs],
+    )
+
+
+def glcm(image: Array, levels: int) -> Job:
+    image = image // np.uint8(256 // levels)
+    return call("glcm", image, levels=levels, against=partial(peers.glcm, image, levels))
+
+
+def reconstruct(seed: Array, mask: Array, dtype: str = "u1") -> Job:
+    seed, mask = seed.astype(dtype, order="C"), mask.astype(dtype, order="C")
+    return call("reconstruct", seed, mask, against=partial(peers.reconstruct, seed, mask))
+
+
+def domes(image: Array, dtype: str) -> Job:
+    return reconstruct(np.maximum(image, 30) - 30, image, dtype)
+
+
+def opening(image: Array, dtype: str) -> Job:
+    y, x = np.ogrid[-10:11, -10:11]
+    return reconstruct(ndimage.grey_erosion(image, footprint=y * y + x * x <= 100), image, dtype)
+
+
+def winding(path: Array) -> Job:
+    seed = np.zeros_like(path)
+    seed[0, 0] = 255
+    return reconstruct(seed, path)
+
+
+def noise(*shape: int) -> Array:
+    return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+
+
+def kmeans(points: Array, k: int, iterations: int = 20) -> Job:
+    sample = np.unique(points[:: max(1, len(points) // (50 * k))], axis=0)
+    start = np.random.default_rng(0).choice(sample, k, replace=len(sample) < k)
+    against = partial(peers.kmeans, points, start, iterations)
+    job = call("kmeans", points, k, init=start, max_iter=iterations, tol=0, against=against)
+    return job._replace(floor=lambda: [job.floor() for _ in range(iterations + 1)])
+
+
+def patch_rows(image: Array, side: int, count: int) -> Array:
+    return pictures.patches(image, side, count).reshape(count, -1).astype("f4")
+
+
+def histogram(image: Array, dtype: str) -> Job:
+    values, limits = np.tile(image, (2, 2)), (0, 256)
+    if dtype != "u1":
+        values, limits = values.astype(dtype) / 255, (0, 1.001)
+    return call(
+        "histogram", values, 256, limits, against=partial(peers.histogram, values, 256, limits)
+    )
+
+
+def hsv_histogram(pixels: Array) -> Job:
+    rgb = np.tile(pixels, (4, 1)).reshape(-1, 2000, 3)
+    return call("hsv_histogram", rgb, against=partial(peers.hsv_histogram, rgb))
+
+
+def curvelet(image: Array, dtype: str) -> Job:
+    image = image.astype(dtype)
+    plan = cache(lambda library: library.Curvelet(image.shape, dtype=dtype))
+    blocks = [block for scale in plan(ik).forward(image) for block in scale]
+    return Job(
+        lambda library, workers: plan(library).forward(image, workers=workers),
+        partial(peers.curvelet, image),
+        lambda: [fft.rfft2(image), *(fft.ifft2(b, norm="ortho", overwrite_x=True) for b in blocks)],
+    )
+
+
+def on_photographs(grey: Callable[[], Array], pixels: Callable[[], Array]) -> list[Workload]:
+    return [
+        Workload("glcm, 256 levels", 3, lambda: glcm(grey(), 256)),
+        Workload("glcm, 16 levels", 6, lambda: glcm(grey(), 16)),
+        Workload("reconstruct uint8, mask − 30", 20, lambda: domes(grey(), "u1")),
+        Workload("reconstruct uint8, erosion", 20, lambda: opening(grey(), "u1")),
+        Workload("reconstruct float32, mask − 30", 10, lambda: domes(grey(), "f4")),
+        Workload("reconstruct float32, erosion", 10, lambda: opening(grey(), "f4")),
+        Workload("kmeans pixels, k=8", 5, lambda: kmeans(pixels().astype("f4"), 8)),
+        Workload("kmeans pixels, k=64", 8, lambda: kmeans(pixels().astype("f4"), 64)),
+        Workload("kmeans patches, k=256", 2, lambda: kmeans(patch_rows(grey(), 10, 100_000), 256)),
+        Workload("histogram uint8", 2, lambda: histogram(grey(), "u1")),
+        Workload("histogram float32", 3, lambda: histogram(grey(), "f4")),
+        Workload("hsv_histogram", 1.5, lambda: hsv_histogram(pixels())),
+        Workload("curvelet float64", 1.2, lambda: curvelet(grey()[:512, :512], "f8")),
+        Workload("curvelet float32", 2, lambda: curvelet(grey()[:512, :512], "f4")),
+    ]
+
+
+WORKLOADS = [
+    *on_photographs(pictures.mosaic, pictures.pixels),
+    Workload("reconstruct spiral", 1, lambda: winding(pictures.spiral(2048))),
+    Workload("reconstruct serpentine, rows", 1, lambda: winding(pictures.serpentine(2048))),
+    Workload("reconstruct serpentine, columns", 1, lambda: winding(pictures.serpentine(2048).T)),
+    Workload("reconstruct white noise", 1, lambda: domes(noise(2048, 2048), "u1")),
+]
+OTHER_PHOTOGRAPHS = on_photographs(pictures.smooth_mosaic, partial(pictures.pixels, smooth=True))

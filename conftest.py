@@ -1,0 +1,18 @@
+"""`pytest` runs tests/, and `pytest --benchmark` runs benchmarks/."""
+
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption(
+        "--benchmark", action="store_true", help="run the benchmarks in place of the tests"
+    )
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    other = ROOT / ("tests" if config.getoption("--benchmark") else "benchmarks")
+    return collection_path.is_relative_to(other) or None

@@ -1,0 +1,86 @@
+# What every binding shares: the table in use, and the arrays and threads of one call.
+
+cimport cython
+cimport interface as cpp
+from cpython.buffer cimport PyBUF_RECORDS, PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
+from cpython.exc cimport PyErr_CheckSignals
+from interface cimport DType, Index, View
+from libc.string cimport strchr, strlen
+from libcpp.deque cimport deque
+from libcpp.vector cimport vector
+
+from threading import get_ident, main_thread
+
+cdef cpp.Kernels** tables = <cpp.Kernels**>cpp.supported_kernels()
+cdef cpp.Kernels* kernels = tables[0]
+
+
+def supported_isas():
+    """The instruction sets that this processor can run, slowest first."""
+    names = []
+    while tables[len(names)] != NULL:
+        names.append(tables[len(names)].isa.decode())
+    return names
+
+
+def isa():
+    return kernels.isa.decode()
+
+
+def use_isa(name):
+    global kernels
+    kernels = tables[<int>supported_isas().index(name)]
+
+
+cdef int check_signals() except -1 with gil:
+    # An exception from a handler stays set, and is raised once the kernel has unwound.
+    return PyErr_CheckSignals()
+
+
+cdef DType dtype_of(const Py_buffer* buffer) except *:
+    cdef char code = buffer.format[strlen(buffer.format) - 1]
+    cdef Py_ssize_t size = buffer.itemsize
+    if code == b"?":
+        return DType.Bool
+    if strchr(b"fd", code):
+        return DType.F32 if size == 4 else DType.F64
+    if strchr(b"BHILQ", code):
+        return DType.U8 if size == 1 else DType.U16 if size == 2 else DType.U32 if size == 4 else DType.U64
+    if strchr(b"bhilq", code):
+        return DType.I8 if size == 1 else DType.I16 if size == 2 else DType.I32 if size == 4 else DType.I64
+    raise TypeError(f"no kernel reads the buffer format {buffer.format.decode()}")
+
+
+@cython.final
+@cython.internal
+cdef class Call:
+    """Holds a call's context, and the arrays that it has borrowed, for as long as it lives."""
+
+    cdef cpp.Context* context
+    cdef deque[Py_buffer] buffers
+
+    def __cinit__(self, int workers):
+        # Python handles signals on its main thread alone.
+        cdef cpp.Poll poll = NULL
+        if get_ident() == main_thread().ident:
+            poll = check_signals
+        self.context = new cpp.Context(workers, poll)
+
+    def __dealloc__(self):
+        for i in range(self.buffers.size()):
+            PyBuffer_Release(&self.buffers[i])
+        del self.context
+
+    cdef View read(self, array) except *:
+        return self.borrow(array, PyBUF_RECORDS_RO)
+
+    cdef View write(self, array) except *:
+        return self.borrow(array, PyBUF_RECORDS)
+
+    cdef View borrow(self, array, int flags) except *:
+        if array is None:
+            return View(NULL, DType.U8, 0, NULL, NULL)
+        self.buffers.resize(self.buffers.size() + 1)
+        cdef Py_buffer* buffer = &self.buffers.back()
+        PyObject_GetBuffer(array, buffer, flags)
+        return View(buffer.buf, dtype_of(buffer), buffer.ndim, buffer.shape, buffer.strides)

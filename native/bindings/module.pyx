@@ -1,0 +1,8 @@
+# The Python face of the kernels: borrow the arrays, release the GIL, call. Arguments arrive checked.
+
+include "calling.pxi"
+include "clustering.pxi"
+include "curvelets.pxi"
+include "histograms.pxi"
+include "morphology.pxi"
+include "texture.pxi"

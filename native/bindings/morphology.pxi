@@ -1,0 +1,24 @@
+cdef cpp.Method method_of(str name) noexcept:
+    return cpp.Method.Erosion if name == "erosion" else cpp.Method.Dilation
+
+
+def reconstruct(seed, mask, footprint, str method, out, int workers):
+    call = Call(workers)
+    cdef View seed_ = call.read(seed)
+    cdef View mask_ = call.read(mask)
+    cdef View footprint_ = call.read(footprint)
+    cdef cpp.Method method_ = method_of(method)
+    cdef View out_ = call.write(out)
+    with nogil:
+        kernels.reconstruct(call.context[0], seed_, mask_, footprint_, method_, out_)
+
+
+def geodesic_steps(seed, mask, footprint, str method, Index steps, out, int workers):
+    call = Call(workers)
+    cdef View seed_ = call.read(seed)
+    cdef View mask_ = call.read(mask)
+    cdef View footprint_ = call.read(footprint)
+    cdef cpp.Method method_ = method_of(method)
+    cdef View out_ = call.write(out)
+    with nogil:
+        kernels.geodesic_steps(call.context[0], seed_, mask_, footprint_, method_, steps, out_)

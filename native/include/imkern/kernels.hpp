@@ -1,0 +1,43 @@
+// The C++ interface: one table of kernels for each instruction set.
+//
+// Callers check shapes and dtypes; kernels check values as they read them, and throw
+// std::invalid_argument. A view may have any strides unless it is called contiguous. Outputs are
+// contiguous unless stated.
+#pragma once
+
+#include "imkern/clustering.hpp"
+#include "imkern/curvelets.hpp"
+#include "imkern/histograms.hpp"
+#include "imkern/morphology.hpp"
+#include "imkern/texture.hpp"
+
+// Every kernel, as X(its function type, its name).
+#define IMKERN_KERNELS(X)          \
+  X(Extrema, extrema)              \
+  X(Histogram, histogram)          \
+  X(HsvHistogram, hsv_histogram)   \
+  X(Quantize, quantize)            \
+  X(Digitize, digitize)            \
+  X(Glcm, glcm)                    \
+  X(Reconstruct, reconstruct)      \
+  X(GeodesicSteps, geodesic_steps) \
+  X(Assign, assign)                \
+  X(ClusterSums, cluster_sums)     \
+  X(Inertia, inertia)              \
+  X(SeedCenters, seed_centers)     \
+  X(Wrap, wrap)                    \
+  X(Unwrap, unwrap)
+
+namespace imkern {
+
+struct Kernels {
+  const char* isa;
+#define IMKERN_MEMBER(Type, name) Type* name;
+  IMKERN_KERNELS(IMKERN_MEMBER)
+#undef IMKERN_MEMBER
+};
+
+// The tables that this processor can run, slowest first, then a null.
+const Kernels* const* supported_kernels();
+
+}  // namespace imkern

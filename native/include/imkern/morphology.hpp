@@ -1,0 +1,22 @@
+#pragma once
+
+#include "imkern/context.hpp"
+#include "imkern/view.hpp"
+
+namespace imkern {
+
+// In all of these the images and `out` share a dtype and a shape that is not empty, and `out` may
+// have any strides. The footprint is Bool and contiguous, with as many axes and its origin at
+// shape / 2. The last axis is the one that is vectorised. NaN is an error.
+enum class Method { Dilation, Erosion };
+
+// Values move from p to p + (footprint index - origin), for either method, until nothing changes.
+// A seed beyond the mask is an error.
+using Reconstruct = void(Context&, const View& seed, const View& mask, const View& footprint,
+                         Method, const View& out);
+
+// The same, stopped after `steps` synchronous steps.
+using GeodesicSteps = void(Context&, const View& seed, const View& mask, const View& footprint,
+                           Method, Index steps, const View& out);
+
+}  // namespace imkern

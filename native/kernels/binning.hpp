@@ -1,0 +1,100 @@
+// Finding the bin of a value. Arithmetic only guesses; the edges decide.
+#pragma once
+
+#include "core/support.hpp"
+
+namespace imkern {
+namespace {
+
+// T is float or double.
+template <class T>
+class Binner {
+ public:
+  // `edges` is contiguous float64, ascending.
+  void set_edges(const View& edges) {
+    const double* exact = static_cast<const double*>(edges.data);
+    bins_ = int32_t(edges.shape[0] - 1);
+    // A T reaches an edge just when it reaches that edge rounded up.
+    edges_.reset(bins_ + 1);
+    for (Index i = 0; i <= bins_; ++i) edges_[i] = round_up(exact[i]);
+    highest_ = -round_up(-exact[bins_]);
+
+    lay_grid(bins_, edges_[0], edges_[bins_]);
+    even_ = true;
+    for (int32_t i = 0; i <= bins_; ++i) even_ &= grid_.cell(edges_[i]) == i;
+    // No value reaches a NaN, so the last bin keeps its upper edge.
+    edges_[bins_] = T(kNaN);
+    if (!even_) index_edges();
+  }
+
+  int32_t bins() const { return bins_; }
+
+  // Writes each value's bin, or -1 if it is NaN or outside.
+  void find(const T* __restrict values, Index count, int32_t* __restrict bins) const {
+    const Grid grid = grid_;
+    const T* __restrict edges = edges_.data();
+    if (even_) {
+      for (Index i = 0; i < count; ++i) {
+        const int32_t nearest = grid.cell(values[i]);
+        bins[i] = nearest - !(values[i] >= edges[nearest]);
+      }
+    } else {
+      const int32_t* __restrict first_bin = first_bin_.data();
+      for (Index i = 0; i < count; ++i) bins[i] = first_bin[grid.cell(values[i])];
+      for (int32_t step = longest_step_; step > 0; step /= 2) {
+        for (Index i = 0; i < count; ++i) bins[i] += values[i] >= edges[bins[i] + step] ? step : 0;
+      }
+    }
+    const T lowest = edges[0], highest = highest_;
+    for (Index i = 0; i < count; ++i) {
+      bins[i] = (values[i] >= lowest) & (values[i] <= highest) ? bins[i] : -1;
+    }
+  }
+
+ private:
+  // Rounds a value to the nearest of evenly spaced points. The result never falls as the value
+  // rises, whatever the rounding errors, and that is all that `find` relies on.
+  struct Grid {
+    T origin, scale, last;
+
+    int32_t cell(T value) const {
+      return int32_t(clamp<T>((value - origin) * scale + T(0.5), 0, last));
+    }
+  };
+
+  static T round_up(double edge) {
+    const T nearest = T(edge);
+    return nearest < edge ? T(__builtin_nextafterf(float(nearest), float(kInfinity))) : nearest;
+  }
+
+  void lay_grid(int32_t cells, T low, T high) {
+    const T scale = T(cells) / (high - low);
+    const bool usable =
+        scale > 0 && scale < T(kInfinity) && cells <= (sizeof(T) == 4 ? 1 << 24 : cells);
+    grid_ = usable ? Grid{low, scale, T(cells)} : Grid{0, 0, 0};
+  }
+
+  // For uneven edges: a finer grid gives the first bin that each cell touches, and a binary search
+  // just long enough for the most crowded cell does the rest.
+  void index_edges() {
+    const int32_t cells = int32_t(clamp<Index>(Index(8) * bins_, 64, 1 << 20));
+    lay_grid(cells, edges_[min(1, bins_ - 1)], edges_[bins_ - 1]);
+    first_bin_.assign(cells + 2, 0);
+    int32_t crowd = 0;
+    for (int32_t i = 1; i < bins_; ++i) crowd = max(crowd, ++first_bin_[grid_.cell(edges_[i]) + 1]);
+    for (int32_t cell = 0; cell <= cells; ++cell) first_bin_[cell + 1] += first_bin_[cell];
+    longest_step_ = crowd ? 1 << (31 - __builtin_clz(crowd)) : 0;
+    edges_.resize(Index(bins_) + 1 + longest_step_);
+    fill(edges_.data() + bins_, longest_step_ + 1, T(kNaN));
+  }
+
+  int32_t bins_ = 0, longest_step_ = 0;
+  bool even_ = false;
+  T highest_ = 0;
+  Grid grid_{};
+  Buffer<T> edges_;
+  Buffer<int32_t> first_bin_;
+};
+
+}  // namespace
+}  // namespace imkern

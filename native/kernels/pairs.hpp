@@ -1,0 +1,71 @@
+// Where the pairs of pixels at an offset lie.
+#pragma once
+
+#include "core/support.hpp"
+#include "imkern/texture.hpp"
+
+namespace imkern {
+namespace {
+
+// The pixels begin..end-1 along each of (planes, rows, columns).
+struct Box {
+  Index begin[3], end[3];
+
+  Index length(int axis) const { return max<Index>(0, end[axis] - begin[axis]); }
+  Index size() const { return length(0) * length(1) * length(2); }
+};
+
+inline Box whole(const Texture& texture) {
+  const Index* shape = texture.image.shape;
+  return {{0, 0, 0}, {shape[0], shape[1], shape[2]}};
+}
+
+inline Index flat_index(const Texture& texture, Index plane, Index row, Index column) {
+  return (plane * texture.image.shape[1] + row) * texture.image.shape[2] + column;
+}
+
+struct Offset {
+  const int64_t* steps;
+  Index flat;
+
+  Offset(const Texture& texture, Index number)
+      : steps(static_cast<const int64_t*>(texture.offsets.data) + 3 * number),
+        flat(flat_index(texture, steps[0], steps[1], steps[2])) {}
+
+  // The first pixels of the pairs that lie wholly in `box`.
+  Box anchors(Box box) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      (steps[axis] < 0 ? box.begin : box.end)[axis] -= steps[axis];
+    }
+    return box;
+  }
+};
+
+// Calls `body(flat index, count)` for pixels first..last-1 of a box, in runs of at most `longest`
+// that stay within a row.
+template <class Body>
+void for_each_run(const Texture& texture, const Box& box, Index first, Index last, Index longest,
+                  const Body& body) {
+  if (first >= last) return;
+  const Index width = box.length(2), height = box.length(1);
+  Index x = first % width, y = first / width % height, z = first / width / height;
+  while (first < last) {
+    const Index count = min(min(width - x, last - first), longest);
+    body(flat_index(texture, box.begin[0] + z, box.begin[1] + y, box.begin[2] + x), count);
+    first += count;
+    if ((x += count) < width) continue;
+    x = 0;
+    if (++y == height) y = 0, ++z;
+  }
+}
+
+// Calls `body` with a pointer to the grey levels.
+template <class Body>
+void visit_levels(const Texture& texture, const Body& body) {
+  if (texture.image.dtype == DType::U8)
+    return body(static_cast<const uint8_t*>(texture.image.data));
+  body(static_cast<const uint16_t*>(texture.image.data));
+}
+
+}  // namespace
+}  // namespace imkern

@@ -1,0 +1,1 @@
+"""Argument checking, shared by the kernels and their references."""

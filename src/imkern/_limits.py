@@ -1,0 +1,54 @@
+"""The cores and memory that this process may use."""
+
+import math
+import os
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+
+def cores() -> int:
+    """Return the cores in the affinity mask, or fewer under a container's quota."""
+    affinity = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(min(affinity or 1, cpu_quota()))
+
+
+@cache
+def cpu_quota(root: Path = Path("/")) -> float:
+    quotas = [math.inf]
+    for group in _control_groups("cpu", root):
+        match _numbers(group, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"):
+            case [quota, period]:
+                quotas.append(math.ceil(quota / period))
+    return min(quotas)
+
+
+@cache
+def memory(root: Path = Path("/")) -> int:
+    """Return the bytes of physical memory, or fewer under a container's limit."""
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    for group in _control_groups("memory", root):
+        limits += _numbers(group, "memory.max", "memory.limit_in_bytes")
+    return min(limits)
+
+
+def _control_groups(controller: str, root: Path) -> Iterator[Path]:
+    """Yield the folders of the groups that this process is in, and of their ancestors."""
+    for line in _text(root / "proc/self/cgroup").splitlines():
+        _, controllers, name = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):
+            group = Path(name.lstrip("/"))
+            for level in (group, *group.parents):
+                yield root / "sys/fs/cgroup" / controllers / level
+
+
+def _numbers(group: Path, *names: str) -> list[int]:
+    """Return the numbers in those files that exist. "max" and -1, for no limit, are left out."""
+    return [int(word) for name in names for word in _text(group / name).split() if word.isdigit()]
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text()
+    except OSError:
+        return ""

@@ -1,0 +1,95 @@
+"""The instruction set and the number of threads."""
+
+import os
+from importlib.util import find_spec
+from typing import Any
+
+from . import _imkern_native as native
+from . import _limits
+from ._checks.arrays import integer
+
+__version__ = "0.1.0"
+
+_ISAS = ("baseline", "avx2", "avx512")
+_MOST_WORKERS = 1024
+_threadpoolctl_limit = _MOST_WORKERS
+
+
+def info() -> dict[str, Any]:
+    """Describe the build in use.
+
+    Returns
+    -------
+    dict
+        ``"version"``; ``"isa"``, the instruction set in use; ``"supported_isas"``, those that this
+        processor can run; and ``"workers"``, the number of threads that ``workers=None`` means.
+
+    Examples
+    --------
+    >>> ik.info()["isa"] in ("baseline", "avx2", "avx512")
+    True
+    """
+    return {
+        "version": __version__,
+        "isa": native.isa(),
+        "supported_isas": native.supported_isas(),
+        "workers": worker_count(None),
+    }
+
+
+def worker_count(workers: int | None) -> int:
+    if workers is None:
+        return min(_available_workers(), _threadpoolctl_limit)
+    return min(integer(workers, "workers", least=1), _MOST_WORKERS)
+
+
+def _available_workers() -> int:
+    cores = _limits.cores()
+    if own := os.environ.get("IMKERN_NUM_THREADS", "").strip():
+        if not own.isdecimal() or int(own) < 1:
+            raise ValueError(f"IMKERN_NUM_THREADS must be a positive integer or unset, not {own!r}")
+        return min(cores, int(own))
+    # This one may list a number for each level of nesting, and is not ours to find fault with.
+    shared = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return min(cores, int(shared) or cores) if shared.isdecimal() else cores
+
+
+def _choose_isa() -> None:
+    cap = os.environ.get("IMKERN_ISA", "").strip().lower() or _ISAS[-1]
+    if cap not in _ISAS:
+        raise ValueError(f"IMKERN_ISA must be one of {', '.join(_ISAS)} or unset, not {cap!r}")
+    native.use_isa(native.supported_isas()[: _ISAS.index(cap) + 1][-1])
+
+
+def _register_with_threadpoolctl() -> None:
+    # Importing threadpoolctl sets a variable for Intel's OpenMP, which is not ours to leave behind.
+    was_set = "KMP_DUPLICATE_LIB_OK" in os.environ
+    import threadpoolctl
+
+    if not was_set:
+        os.environ.pop("KMP_DUPLICATE_LIB_OK", None)
+    if not hasattr(threadpoolctl, "register"):  # before 3.2
+        return
+
+    class Controller(threadpoolctl.LibController):  # type: ignore[misc]
+        user_api = internal_api = "imkern"
+        filename_prefixes = ("_imkern_native",)
+
+        def get_num_threads(self) -> int:
+            return worker_count(None)
+
+        def set_num_threads(self, num_threads: int) -> None:
+            global _threadpoolctl_limit
+            # It lifts a limit by setting the count that it found.
+            limited = 1 <= num_threads < _available_workers()
+            _threadpoolctl_limit = num_threads if limited else _MOST_WORKERS
+
+        def get_version(self) -> str:
+            return __version__
+
+    threadpoolctl.register(Controller)
+
+
+_choose_isa()
+if find_spec("threadpoolctl"):
+    _register_with_threadpoolctl()

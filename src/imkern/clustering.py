@@ -1,0 +1,161 @@
+"""Nearest centres and k-means."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _imkern_native as native
+from ._checks.arrays import Array
+from ._checks.clustering import NOT_FINITE, Metric, Problem, Seed, check_assign, check_kmeans
+from ._results import KMeansResult
+from ._runtime import worker_count
+
+
+def assign(
+    points: ArrayLike,
+    centers: ArrayLike,
+    *,
+    metric: Metric = "euclidean",
+    workers: int | None = None,
+) -> Array:
+    """Label each point with its nearest centre, the first on a tie.
+
+    Parameters
+    ----------
+    points : (n, d) array_like
+        Read in place. NaN and infinity are errors.
+    centers : (k, d) array_like
+    metric : {"euclidean", "cosine", "manhattan"} or callable
+        Distances are taken in float64. "cosine" is the spectral angle; a vector of zeros is at a
+        right angle to every other. A function ``metric(point, center) -> float`` of two float64
+        vectors is compiled with Numba, as are the last two metrics.
+    workers : int, optional
+        The most threads to use; by default ``info()["workers"]``.
+
+    Returns
+    -------
+    (n,) int32 ndarray
+
+    Examples
+    --------
+    >>> ik.assign([[0, 1], [9, 9], [1, 1]], [[0, 2], [8, 8]])
+    array([0, 1, 0], dtype=int32)
+    >>> ik.assign([[0, 1], [9, 9], [1, 1]], [[0, 2], [8, 8]], metric="cosine")
+    array([0, 1, 1], dtype=int32)
+    """
+    threads = worker_count(workers)
+    rows, targets = check_assign(points, centers, metric)
+    labels = np.empty(len(rows), np.int32)
+    if metric == "euclidean":
+        native.assign(rows, None, targets, labels, None, threads)
+    else:
+        from .jit.metrics import assign_by_metric
+
+        assign_by_metric(rows, targets, metric, labels, threads)
+    return labels
+
+
+def kmeans(
+    points: ArrayLike,
+    k: int,
+    *,
+    init: str | ArrayLike = "k-means++",
+    n_init: int = 1,
+    max_iter: int = 300,
+    tol: float = 1e-4,
+    weights: ArrayLike | None = None,
+    rng: Seed = None,
+    workers: int | None = None,
+) -> KMeansResult:
+    """Cluster points by Lloyd's algorithm.
+
+    Parameters
+    ----------
+    points : (n, d) array_like
+        Read in place. NaN and infinity are errors.
+    k : int
+        The number of clusters. One that falls empty takes the point farthest from its own centre.
+    init : {"k-means++", "random"} or (k, d) array_like
+        Greedy k-means++ with ``2 + floor(ln k)`` candidates, k of the points, or the first centres.
+    n_init : int
+        How many starts to draw. The run of least inertia is returned.
+    max_iter : int
+    tol : float
+        Stop when the squared shifts of the centres sum to at most `tol` times the mean variance of
+        the features.
+    weights : (n,) array_like, optional
+    rng : int or numpy.random.Generator, optional
+    workers : int, optional
+        The most threads to use; by default ``info()["workers"]``.
+
+    Returns
+    -------
+    KMeansResult
+        With `centers`, `labels`, `inertia` and `n_iter`.
+
+    References
+    ----------
+    D. Arthur and S. Vassilvitskii, "k-means++: the advantages of careful seeding", 2007.
+
+    Examples
+    --------
+    >>> result = ik.kmeans([[0], [1], [10], [14]], 2, init=[[0], [10]])
+    >>> result.centers.ravel(), result.labels, result.inertia
+    (array([ 0.5, 12. ]), array([0, 0, 1, 1], dtype=int32), 8.5)
+    """
+    threads = worker_count(workers)
+    problem = check_kmeans(points, k, init, n_init, max_iter, tol, weights, rng)
+
+    def seed_greedily(draws: Array) -> Array:
+        chosen = np.empty(problem.k, np.int64)
+        native.seed_centers(problem.points, problem.weights, draws, chosen, threads)
+        return chosen
+
+    least_shift = problem.tol and problem.tol * _mean_variance(problem.points, threads)
+    runs = (_lloyd(problem, start, least_shift, threads) for start in problem.starts(seed_greedily))
+    return min(runs, key=lambda run: run.inertia)
+
+
+def _mean_variance(points: Array, workers: int) -> float:
+    labels, sums = np.zeros(len(points), np.int32), np.empty((1, points.shape[1] + 1))
+    native.cluster_sums(points, None, labels, sums, workers)
+    return (
+        native.inertia(points, None, sums[:, :-1] / len(points), labels, None, workers)
+        / points.size
+    )
+
+
+def _lloyd(problem: Problem, centers: Array, least_shift: float, workers: int) -> KMeansResult:
+    points, weights = problem.points, problem.weights
+    labels = np.empty(len(points), np.int32)
+    sums = np.empty((problem.k, points.shape[1] + 1))
+    totals, masses = sums[:, :-1], sums[:, -1:]
+    n_iter, shift = 0, np.inf
+    while n_iter < problem.max_iter and shift > least_shift:
+        native.assign(points, weights, centers, labels, sums, workers)
+        if not masses.all():
+            _fill_empty_clusters(problem, centers, labels, np.flatnonzero(masses == 0), workers)
+            # Taking a point out of a sum by subtraction could wipe out the rest.
+            native.cluster_sums(points, weights, labels, sums, workers)
+        previous, centers = centers, np.divide(totals, masses, out=centers.copy(), where=masses > 0)
+        if not np.isfinite(centers).all():
+            raise ValueError(NOT_FINITE)
+        with np.errstate(over="ignore"):
+            shift = np.square(centers - previous).sum()
+        n_iter += 1
+    native.assign(points, None, centers, labels, None, workers)
+    inertia = native.inertia(points, weights, centers, labels, None, workers)
+    return KMeansResult(centers, labels, inertia, n_iter)
+
+
+def _fill_empty_clusters(
+    problem: Problem, centers: Array, labels: Array, empty: Array, workers: int
+) -> None:
+    """Move the farthest points, the first on a tie, to the empty clusters."""
+    distances = np.empty(len(labels))
+    native.inertia(problem.points, None, centers, labels, distances, workers)
+    if problem.weights is not None:
+        distances *= problem.weights > 0
+    least = np.partition(distances, -len(empty))[-len(empty)] if distances.any() else np.inf
+    far = np.flatnonzero(distances >= least if least else distances)
+    far = far[np.argsort(-distances[far], kind="stable")[: len(empty)]]
+    labels[far] = empty[: len(far)]
