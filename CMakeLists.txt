@@ -38,7 +38,7 @@ endfunction()
 add_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   # core/dispatch.cpp asks the processor for these same features.
-  set(avx2 -mavx2 -mfma -mbmi -mbmi2)
+  set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   add_instruction_set(avx2 ${avx2})
   add_instruction_set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl
                       -mprefer-vector-width=512)

@@ -1,7 +1,7 @@
 import numba
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
@@ -32,6 +32,15 @@ class TestAssign:
         halfway = (centers[rng.integers(9, size=400)] + centers[rng.integers(9, size=400)]) / 2
         nudge = rng.normal(size=halfway.shape) * 10.0 ** rng.integers(-16, -3, (400, 1))
         twins("assign", (halfway * (1 + nudge)).astype(dtype), centers)
+
+    @settings(max_examples=settings().max_examples // 8)
+    @given(generators, st.sampled_from([16, 21, 40]), st.sampled_from(["u1", "f4", "f8"]))
+    def test_many_centres_along_one_axis(self, rng, d, dtype):
+        spread = rng.choice([1, 2, 20])
+        points = (rng.integers(0, 200, (5000, 1)) + rng.integers(0, spread, (5000, d))).astype(dtype)
+        centers = points[: rng.integers(64, 100)] + rng.choice([0, 0.5])
+        centers[1] = rng.choice([0, 1e20])
+        twins("assign", points, centers)
 
     @pytest.mark.parametrize("nodata", [-9999, 1e14, 2e15, -3.4e38, 1e150])
     def test_a_far_centre_spoils_nothing(self, rng, nodata):

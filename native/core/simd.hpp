@@ -59,6 +59,61 @@ Vec<T> splat(T value) {
   return value - Vec<T>{};
 }
 
+// Calls `body(i)` for the constants 0..kCount-1, or `body(i, j)` for two counts. Arrays that are
+// indexed this way stay in registers, which the compiler's own unrolling does not ensure.
+template <class Body, Index... kIndex>
+[[gnu::always_inline]] inline void unroll(const Body& body,
+                                          std::integer_sequence<Index, kIndex...>) {
+  (body(std::integral_constant<Index, kIndex>{}), ...);
+}
+template <Index kCount, class Body>
+[[gnu::always_inline]] inline void unroll(const Body& body) {
+  unroll(body, std::make_integer_sequence<Index, kCount>{});
+}
+template <Index kOuter, Index kInner, class Body>
+[[gnu::always_inline]] inline void unroll(const Body& body) {
+  unroll<kOuter>([&](auto i) { unroll<kInner>([&](auto j) { body(i, j); }); });
+}
+
+// Starts fetching memory, which need not exist. Processors are slow to do this for themselves when
+// reading comes in bursts between long calculations.
+inline void prefetch(const void* base, Index offset, Index bytes) {
+  const uintptr_t first = reinterpret_cast<uintptr_t>(base) + offset;
+  for (Index i = 0; i < bytes; i += 64)
+    __builtin_prefetch(reinterpret_cast<void*>(first + i), 0, 2);
+}
+
+// found[i] = table[indices[i]], for indices below `size`. The table has room for 256 at least.
+template <class T>
+void gather(const T* table, [[maybe_unused]] Index size, const int32_t* indices, Index count,
+            T* found) {
+  Index i = 0;
+#if defined(__AVX512BW__)
+  if constexpr (sizeof(T) == 4) {
+    // A small table is looked up in registers: 32 entries a permutation, then a tree of choices.
+    for (; size <= 256 && i + 16 <= count; i += 16) {
+      const Vec<int32_t> index = load(indices + i);
+      Vec<int32_t> parts[8];
+      unroll<8>([&](auto p) {
+        parts[p] = Vec<int32_t>(_mm512_permutex2var_epi32(
+            __m512i(load(table + 32 * p)), __m512i(index), __m512i(load(table + 32 * p + 16))));
+      });
+      unroll<4>([&](auto p) { parts[p] = index & 128 ? parts[p + 4] : parts[p]; });
+      unroll<2>([&](auto p) { parts[p] = index & 64 ? parts[p + 2] : parts[p]; });
+      store(found + i, index & 32 ? parts[1] : parts[0]);
+    }
+  }
+#endif
+#pragma GCC unroll 8
+  for (; i < count; ++i) {
+    // Plain loads beat both the gather instructions and the compiler's imitation of them, which
+    // this empty statement prevents.
+    T value = table[indices[i]];
+    asm("" : "+r"(value));
+    found[i] = value;
+  }
+}
+
 // One bit for each byte in which `a` and `b` differ.
 template <class V>
 uint64_t differing_bytes(V a, V b) {

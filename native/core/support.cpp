@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 #include <stdexcept>
@@ -34,6 +35,10 @@ void* allocate(Index count, Index item_bytes) {
   if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
   return memory;
+}
+
+void sort_by(const double* keys, int32_t* indices, Index count) {
+  std::sort(indices, indices + count, [keys](int32_t a, int32_t b) { return keys[a] < keys[b]; });
 }
 
 void release(void* memory) { std::free(memory); }

@@ -15,6 +15,9 @@ namespace imkern {
 void* allocate(Index count, Index item_bytes);
 void release(void* memory);
 
+// Sorts `indices` by their keys, none of which is NaN.
+void sort_by(const double* keys, int32_t* indices, Index count);
+
 namespace {
 
 constexpr double kInfinity = __builtin_inf();

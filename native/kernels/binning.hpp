@@ -1,7 +1,7 @@
 // Finding the bin of a value. Arithmetic only guesses; the edges decide.
 #pragma once
 
-#include "core/support.hpp"
+#include "core/simd.hpp"
 
 namespace imkern {
 namespace {
@@ -15,43 +15,58 @@ class Binner {
     const double* exact = static_cast<const double*>(edges.data);
     bins_ = int32_t(edges.shape[0] - 1);
     // A T reaches an edge just when it reaches that edge rounded up.
-    edges_.reset(bins_ + 1);
+    edges_.assign(max(bins_ + 1, 256), 0);
     for (Index i = 0; i <= bins_; ++i) edges_[i] = round_up(exact[i]);
     highest_ = -round_up(-exact[bins_]);
 
     lay_grid(bins_, edges_[0], edges_[bins_]);
     even_ = true;
     for (int32_t i = 0; i <= bins_; ++i) even_ &= grid_.cell(edges_[i]) == i;
-    // No value reaches a NaN, so the last bin keeps its upper edge.
-    edges_[bins_] = T(kNaN);
+    // The last bin keeps its upper edge.
+    grid_.last = T(bins_ - 1);
     if (!even_) index_edges();
   }
 
   int32_t bins() const { return bins_; }
 
   // Writes each value's bin, or -1 if it is NaN or outside.
-  void find(const T* __restrict values, Index count, int32_t* __restrict bins) const {
-    const Grid grid = grid_;
-    const T* __restrict edges = edges_.data();
-    if (even_) {
-      for (Index i = 0; i < count; ++i) {
-        const int32_t nearest = grid.cell(values[i]);
-        bins[i] = nearest - !(values[i] >= edges[nearest]);
-      }
-    } else {
-      const int32_t* __restrict first_bin = first_bin_.data();
-      for (Index i = 0; i < count; ++i) bins[i] = first_bin[grid.cell(values[i])];
-      for (int32_t step = longest_step_; step > 0; step /= 2) {
-        for (Index i = 0; i < count; ++i) bins[i] += values[i] >= edges[bins[i] + step] ? step : 0;
-      }
+  void find(const T* values, Index count, int32_t* bins) const {
+    Index i = 0;
+    for (; i + kBlock <= count; i += kBlock) {
+      prefetch(values + i, 8192, kBlock * sizeof(T));
+      find_block(values + i, std::integral_constant<Index, kBlock>{}, bins + i);
     }
-    const T lowest = edges[0], highest = highest_;
-    for (Index i = 0; i < count; ++i) {
-      bins[i] = (values[i] >= lowest) & (values[i] <= highest) ? bins[i] : -1;
-    }
+    if (i < count) find_block(values + i, count - i, bins + i);
   }
 
  private:
+  static constexpr Index kBlock = 64;
+
+  template <class Count>
+  [[gnu::flatten]] void find_block(const T* __restrict values, Count count,
+                                   int32_t* __restrict out) const {
+    const Grid grid = grid_;
+    const T *edges = edges_.data(), lowest = edges[0], highest = highest_;
+    const auto if_inside = [=](T x, int32_t bin) {
+      return (x >= lowest) & (x <= highest) ? bin : -1;
+    };
+    alignas(64) T edge[kBlock];
+    alignas(64) int32_t bins[kBlock];
+    for (Index i = 0; i < count; ++i) bins[i] = grid.cell(values[i]);
+    if (even_) {
+      gather(edges, bins_, bins, count, edge);
+      for (Index i = 0; i < count; ++i)
+        out[i] = if_inside(values[i], bins[i] - (values[i] < edge[i]));
+      return;
+    }
+    gather(first_bin_.data(), Index(grid.last) + 1, bins, count, bins);
+    for (int32_t step = longest_step_; step > 0; step /= 2) {
+      gather(edges + step, bins_, bins, count, edge);
+      for (Index i = 0; i < count; ++i) bins[i] += values[i] >= edge[i] ? step : 0;
+    }
+    for (Index i = 0; i < count; ++i) out[i] = if_inside(values[i], bins[i]);
+  }
+
   // Rounds a value to the nearest of evenly spaced points. The result never falls as the value
   // rises, whatever the rounding errors, and that is all that `find` relies on.
   struct Grid {
@@ -79,13 +94,14 @@ class Binner {
   void index_edges() {
     const int32_t cells = int32_t(clamp<Index>(Index(8) * bins_, 64, 1 << 20));
     lay_grid(cells, edges_[min(1, bins_ - 1)], edges_[bins_ - 1]);
-    first_bin_.assign(cells + 2, 0);
+    first_bin_.assign(max(cells + 2, 256), 0);
     int32_t crowd = 0;
     for (int32_t i = 1; i < bins_; ++i) crowd = max(crowd, ++first_bin_[grid_.cell(edges_[i]) + 1]);
     for (int32_t cell = 0; cell <= cells; ++cell) first_bin_[cell + 1] += first_bin_[cell];
     longest_step_ = crowd ? 1 << (31 - __builtin_clz(crowd)) : 0;
-    edges_.resize(Index(bins_) + 1 + longest_step_);
-    fill(edges_.data() + bins_, longest_step_ + 1, T(kNaN));
+    // The search may step past the last bin, but no value reaches a NaN.
+    edges_.resize(edges_.size() + longest_step_);
+    fill(edges_.data() + bins_, edges_.size() - bins_, T(kNaN));
   }
 
   int32_t bins_ = 0, longest_step_ = 0;

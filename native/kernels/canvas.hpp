@@ -64,9 +64,14 @@ class Canvas {
       for (Index along = offset[last]; along < offset[last] + length; ++along) {
         if (down == 0 && along == 0) continue;
         moves.push({down, along});
-        sources.push(-(down * stride + along));
+        sources_.push(-(down * stride + along));
       }
     });
+    Index straight = 0;
+    for (const Move move : moves) straight += abs(move.lines) + abs(move.pixels) == 1;
+    if (line_reach == 1 && pixel_reach == 1 && straight == 4 && moves.size() % 4 == 0) {
+      neighbourhood_ = moves.size() == 8 ? kSquare : kCross;
+    }
   }
 
   void import(Context& context, const View& seed, const View& mask, Key* seed_keys,
@@ -104,15 +109,29 @@ class Canvas {
 
   // One geodesic step for the vector at `values`.
   Vec<Key> step(const Key* values, Vec<Key> limit) const {
-    Vec<Key> best = load(values);
-    for (const Index source : sources) best = max(best, load(values + source));
-    return min(best, limit);
+    if (neighbourhood_ == kOther) {
+      Vec<Key> best = load(values);
+      for (const Index source : sources_) best = max(best, load(values + source));
+      return min(best, limit);
+    }
+    // An unaligned load must wait for a store that it overlaps, so the usual footprints shift
+    // aligned vectors.
+    const auto column = [this](const Key* middle) {
+      return max(max(load(middle - stride), load(middle + stride)), load(middle));
+    };
+    const auto beside = [&](const Key* middle) {
+      return neighbourhood_ == kSquare ? column(middle) : load(middle);
+    };
+    const Vec<Key> own = beside(values);
+    const Vec<Key> left =
+        concatenate<kVectorBytes - sizeof(Key)>(beside(values - kLanes<Key>), own);
+    const Vec<Key> right = concatenate<sizeof(Key)>(own, beside(values + kLanes<Key>));
+    return min(max(max(left, right), column(values)), limit);
   }
 
   Index lines = 1, columns, stride;  // columns are vectors; the stride is in keys
   Index line_reach = 0, pixel_reach;
   Buffer<Move> moves;
-  Buffer<Index> sources;  // for each move, the step from where a value arrives to where it was
 
  private:
   static constexpr Index kSpan = 8192 / sizeof(Key);
@@ -148,6 +167,8 @@ class Canvas {
   const View& image_;
   Order<Key> order_;
   Index width_, margin_, line_steps_[kMaxDims];
+  Buffer<Index> sources_;  // for each move, the step from where a value arrives to where it was
+  enum { kCross, kSquare, kOther } neighbourhood_ = kOther;
 };
 
 }  // namespace

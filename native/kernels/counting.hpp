@@ -21,8 +21,8 @@ namespace {
 template <class Code>
 class Counter {
  public:
-  // The most codes that one call may add.
-  static constexpr Index kBlock = sizeof(Code) == 1 ? 32768 : 4096;
+  // The most codes that one call may add; `filter` counts them in 16 bits.
+  static constexpr Index kBlock = sizeof(Code) == 1 ? 45056 : 4096;
 
   explicit Counter(Index size)
       : size_(size),
@@ -35,23 +35,29 @@ class Counter {
 
   // Room for `count` more codes, which the caller must fill.
   Code* extend(Index count) {
-    if (waiting_ >= kBlock) flush();
+    if (waiting_ >= kBlock) {
+      add(codes_.data(), kBlock);
+      waiting_ -= kBlock;
+      std::memcpy(codes_.data(), codes_.data() + kBlock, waiting_ * sizeof(Code));
+    }
     waiting_ += count;
     return codes_.data() + waiting_ - count;
   }
 
-  // Takes the codes just written out of the count wherever `keep(i)` is false.
-  template <class Keep>
-  void filter(Index count, const Keep keep) {
+  // Takes the codes just written out of the count wherever the mask, if there is one, is zero.
+  void filter(const uint8_t* __restrict mask, Index count) {
+    if (!mask) return;
     Code* __restrict codes = codes_.data() + waiting_ - count;
     uint16_t dropped = 0;
     for (Index i = 0; i < count; ++i) {
-      const bool kept = keep(i);
-      codes[i] = kept ? codes[i] : 0;
-      dropped += !kept;
+      codes[i] = mask[i] ? codes[i] : 0;
+      dropped += !mask[i];
     }
-    totals_[0] -= dropped;
+    drop_zeros(dropped);
   }
+
+  // Takes this many codes of 0 out of the count.
+  void drop_zeros(Index count) { totals_[0] -= count; }
 
   // Counts codes that lie elsewhere.
   void add(const Code* codes, Index count) {
@@ -65,7 +71,8 @@ class Counter {
   }
 
   void finish() {
-    flush();
+    if (waiting_) add(codes_.data(), waiting_);
+    waiting_ = 0;
     if constexpr (!kBytes) {
       const uint16_t *first = partial_.data(), *second = first + stride_;
       int64_t* __restrict totals = totals_;
@@ -78,11 +85,6 @@ class Counter {
 
  private:
   static constexpr bool kBytes = sizeof(Code) == 1;
-
-  void flush() {
-    if (waiting_) add(codes_.data(), waiting_);
-    waiting_ = 0;
-  }
 
   // The stride keeps a code's two counters out of the same cache set.
   Index size_, stride_, waiting_ = 0;

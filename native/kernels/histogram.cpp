@@ -84,7 +84,7 @@ void count_values(const Job& job) {
         const uint8_t* used = mask.read(start, count);
         if (!used) return counter.add(codes, count);
         std::memcpy(counter.extend(count), codes, count * sizeof(Code));
-        counter.filter(count, [used](Index i) { return used[i] != 0; });
+        counter.filter(used, count);
       });
       counter.finish();
       for (Index i = 0; i < kValues; ++i) {
@@ -136,8 +136,12 @@ void count_codes(const Job& job, const Binner<T>* binners) {
       for_each_block(job, begin, end, kBlock, [&](Index start, Index count) {
         const int32_t* __restrict bins = locator.locate(start, count);
         Code* __restrict codes = counter.extend(count);
-        for (Index i = 0; i < count; ++i) codes[i] = Code(bins[i]);
-        counter.filter(count, [bins](Index i) { return bins[i] >= 0; });
+        int32_t outside = 0;
+        for (Index i = 0; i < count; ++i) {
+          codes[i] = Code(max(bins[i], 0));
+          outside -= bins[i] >> 31;
+        }
+        counter.drop_zeros(outside);
       });
       counter.finish();
     });

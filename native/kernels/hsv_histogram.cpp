@@ -66,9 +66,7 @@ void hsv_histogram(Context& context, const View& rgb, const View& mask, const Vi
       for (Index start = chunks.begin(chunk); start < chunks.end(chunk); start += kBlock) {
         const Index count = min(kBlock, chunks.total - start);
         encode(pixels.read(3 * start, 3 * count), count, counter.extend(count));
-        if (const uint8_t* used = masks.read(start, count)) {
-          counter.filter(count, [used](Index i) { return used[i] != 0; });
-        }
+        counter.filter(masks.read(start, count), count);
       }
     }
     counter.finish();

@@ -5,110 +5,115 @@
 namespace imkern::IMKERN_ISA {
 namespace {
 
-// At most 256 chunks, each long enough that its own sums are small beside its points.
+// At most 128 chunks, each long enough that its own sums are small beside its points.
 Chunks chunks_of(const Points& points, Index clusters) {
-  const Index count = points.values.shape[0];
-  return {count, round_up(max(32 * clusters, count / 256 + 1), 2048)};
+  const Index count = points.values.shape[0], features = points.values.shape[1];
+  return {count, round_up(max((8 + 256 / features) * clusters, count / 128 + 1), 2048)};
 }
 
-// Each cluster's weighted sum of points and its weight, taken chunk by chunk and added in order.
+// One thread's sums for one chunk: each cluster's weighted sum of points, then its weight.
 template <class Features>
-class Sums {
+class Accumulator {
  public:
-  Sums(const View& out, Index chunks, Features features)
-      : out_(out),
-        features_(features),
-        cells_(out.data ? size(out) : 0),
-        stride_(round_up(kCopies * cells_, 16)),
-        chunks_(chunks),
-        partial_(chunks * stride_) {}
-
-  void clear(Index chunk) { fill(partial_.data() + chunk * stride_, stride_, 0.0); }
+  Accumulator(Index cells, Features features)
+      : features_(features), cells_(cells), copies_(kCopies * cells, 0) {}
 
   template <class T>
-  void add(Index chunk, const T* rows, const double* weights, const int32_t* labels, Index count) {
-    if (!out_.data) return;
-    const Features features = features_;
-    const Index cells = cells_;
-    double* sums = &partial_[chunk * stride_];
-    const auto add_all = [=](const auto weight_of) {
-#pragma GCC unroll 4
-      for (Index i = 0; i < count; ++i) {
-        const T* __restrict point = rows + i * features;
-        double* __restrict sum = sums + (i & (kCopies - 1)) * cells + labels[i] * (features + 1);
-        const double weight = weight_of(i);
-        for (Index f = 0; f < features; ++f) sum[f] += weight * point[f];
-        sum[features] += weight;
-      }
-    };
-    weights ? add_all([=](Index i) { return weights[i]; }) : add_all([](Index) { return 1.0; });
+  void add(const T* rows, const double* weights, const int32_t* labels, Index count) {
+    if (weights) return add(rows, labels, count, [weights](Index i) { return weights[i]; });
+    add(rows, labels, count, [](Index) { return 1.0; });
   }
 
-  void finish() {
-    double* out = static_cast<double*>(out_.data);
-    fill(out, cells_, 0.0);
-    for (Index part = 0; part < chunks_ * kCopies; ++part) {
-      const double* sums = partial_.data() + part / kCopies * stride_ + part % kCopies * cells_;
-      for (Index cell = 0; cell < cells_; ++cell) out[cell] += sums[cell];
+  // Writes the sums out, and starts again.
+  void drain(double* __restrict sums) {
+    std::memcpy(sums, copies_.data(), cells_ * sizeof(double));
+    for (Index copy = 1; copy < kCopies; ++copy) {
+      const double* more = &copies_[copy * cells_];
+      for (Index cell = 0; cell < cells_; ++cell) sums[cell] += more[cell];
     }
+    fill(copies_.data(), copies_.size(), 0.0);
   }
 
  private:
   // Neighbouring pixels share a cluster. Short points take turns between copies of the sums, so
   // that one need not wait for the last.
-  static constexpr Index kCopies = std::is_integral_v<Features> ? 1 : 4;
+  static constexpr Index kCopies = std::is_integral_v<Features> ? 1 : 8;
 
-  const View& out_;
+  template <class T, class Weight>
+  void add(const T* rows, const int32_t* labels, Index count, const Weight weight_of) {
+    const Features features = features_;
+    const Index cells = cells_;
+    double* sums = copies_.data();
+    Index i = 0;
+    if constexpr (std::is_same_v<Features, std::integral_constant<Index, 3>>) {
+      // A colour and its weight make one vector. Loading it reads into the next point.
+      for (; i + kCopies < count; i += kCopies) {
+#pragma GCC unroll 8
+        for (Index copy = 0; copy < kCopies; ++copy) {
+          Vec<T, 4> four;
+          std::memcpy(&four, rows + 3 * (i + copy), sizeof four);
+          const Vec<double, 4> point = {four[0], four[1], four[2], four[3]};
+          auto* sum = reinterpret_cast<Vec<double, 4>*>(sums + copy * cells) + labels[i + copy];
+          *sum += weight_of(i + copy) * (Vec<int64_t, 4>{1, 1, 1, 0} != 0 ? point : 1);
+        }
+      }
+    }
+    for (; i < count; ++i) {
+      const T* __restrict point = rows + i * features;
+      double* __restrict sum = sums + (i & (kCopies - 1)) * cells + labels[i] * (features + 1);
+      const double weight = weight_of(i);
+      for (Index f = 0; f < features; ++f) sum[f] += weight * point[f];
+      sum[features] += weight;
+    }
+  }
+
   Features features_;
-  Index cells_, stride_, chunks_;
-  Buffer<double> partial_;
+  Index cells_;
+  Buffer<double> copies_;
 };
+
+// Labels the points if there is a screen, and fills `out` with the clusters' sums if it is present.
+void sweep(Context& context, const Points& points, const Screen* screen, int32_t* labels,
+           const View& out) {
+  const Chunks chunks = chunks_of(points, out.data ? out.shape[0] : 1);
+  const Index cells = out.data ? size(out) : 0, rivals = screen ? screen->count : 0;
+  const double cost = (points.values.shape[1] + 3) * (0.2 + 0.15 * rivals / kLanes<float>);
+  Buffer<double> partial(chunks.count() * cells);
+  visit_points(points, [&](auto zero, auto features) {
+    using T = decltype(zero);
+    parallel_region(context, chunks.count(), cost * chunks.total, [&](Tasks& tasks) {
+      // Sorting needs enough points to choose from.
+      PointReader<T> reader(points, screen && screen->sorted() ? 1 << 17 : 2048);
+      Labeller<T, decltype(features)> labeller(screen, features);
+      Accumulator accumulator(cells, features);
+      const auto batch = [&](Index start, Index count, const T* rows, const double* weights) {
+        if (screen) labeller.label(rows, count, labels + start);
+        if (cells) accumulator.add(rows, weights, labels + start, count);
+        if (rivals * features > 256) context.checkpoint();
+      };
+      for (Index chunk; tasks.next(chunk);) {
+        reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), batch);
+        if (cells) accumulator.drain(&partial[chunk * cells]);
+      }
+    });
+  });
+  double* __restrict sums = static_cast<double*>(out.data);
+  fill(sums, cells, 0.0);
+  for (Index chunk = 0; chunk < chunks.count(); ++chunk) {
+    for (Index cell = 0; cell < cells; ++cell) sums[cell] += partial[chunk * cells + cell];
+  }
+}
 
 }  // namespace
 
 void assign(Context& context, const Points& points, const View& centers, const View& labels,
-            const View& out) {
-  const Screen screen(centers);
-  const Chunks chunks = chunks_of(points, out.data ? screen.count : 1);
-  const double per_point = 1 + (screen.features + 3) * (0.2 + screen.count * 0.15 / kLanes<float>);
-  int32_t* label = static_cast<int32_t*>(labels.data);
-  visit_points(points, [&](auto zero, auto features) {
-    using T = decltype(zero);
-    Sums sums(out, chunks.count(), features);
-    parallel_region(context, chunks.count(), per_point * chunks.total, [&](Tasks& tasks) {
-      PointReader<T> reader(points);
-      Labeller<T, decltype(features)> labeller(screen, features);
-      for (Index chunk; tasks.next(chunk);) {
-        sums.clear(chunk);
-        const auto body = [&](Index start, Index count, const T* rows, const double* weights) {
-          for (Index i = 0; i < count; i += kTilePoints) {
-            labeller.label(rows + i * features, min(kTilePoints, count - i), label + start + i);
-          }
-          sums.add(chunk, rows, weights, label + start, count);
-          context.checkpoint();
-        };
-        reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), body);
-      }
-    });
-    sums.finish();
-  });
+            const View& sums) {
+  const Screen screen(centers, points.values.shape[0]);
+  sweep(context, points, &screen, static_cast<int32_t*>(labels.data), sums);
 }
 
-void cluster_sums(Context& context, const Points& points, const View& labels, const View& out) {
-  const Chunks chunks = chunks_of(points, out.shape[0]);
-  const int32_t* label = static_cast<const int32_t*>(labels.data);
-  visit_points(points, [&](auto zero, auto features) {
-    using T = decltype(zero);
-    Sums sums(out, chunks.count(), features);
-    parallel_for(context, chunks.count(), 0.3 * size(points.values), [&](Index chunk) {
-      sums.clear(chunk);
-      const auto body = [&](Index start, Index count, const T* rows, const double* weights) {
-        sums.add(chunk, rows, weights, label + start, count);
-      };
-      PointReader<T>(points).for_each_batch(chunks.begin(chunk), chunks.end(chunk), body);
-    });
-    sums.finish();
-  });
+void cluster_sums(Context& context, const Points& points, const View& labels, const View& sums) {
+  sweep(context, points, nullptr, static_cast<int32_t*>(labels.data), sums);
 }
 
 double inertia(Context& context, const Points& points, const View& centers, const View& labels,

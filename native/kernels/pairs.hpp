@@ -13,6 +13,28 @@ struct Box {
 
   Index length(int axis) const { return max<Index>(0, end[axis] - begin[axis]); }
   Index size() const { return length(0) * length(1) * length(2); }
+
+  Box intersect(Box other) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      other.begin[axis] = max(begin[axis], other.begin[axis]);
+      other.end[axis] = min(end[axis], other.end[axis]);
+    }
+    return other;
+  }
+
+  // Calls `body(Box)` for pieces that make up this box less one that is inside it, or empty.
+  template <class Body>
+  void for_each_slab_outside(const Box& inner, const Body& body) const {
+    if (inner.size() == 0) return body(*this);
+    Box rest = *this;
+    for (int axis = 0; axis < 3; ++axis) {
+      Box before = rest, after = rest;
+      before.end[axis] = rest.begin[axis] = inner.begin[axis];
+      after.begin[axis] = rest.end[axis] = inner.end[axis];
+      body(before);
+      body(after);
+    }
+  }
 };
 
 inline Box whole(const Texture& texture) {
@@ -41,20 +63,27 @@ struct Offset {
   }
 };
 
-// Calls `body(flat index, count)` for pixels first..last-1 of a box, in runs of at most `longest`
-// that stay within a row.
+constexpr Index kLongestRun = 4096;
+
+// Calls `body(flat index, count)` for pixels first..last-1 of a box, give or take a run: each row
+// is cut into the fewest runs of at most kLongestRun, all about as long, and no run is split.
 template <class Body>
-void for_each_run(const Texture& texture, const Box& box, Index first, Index last, Index longest,
+void for_each_run(const Texture& texture, const Box& box, Index first, Index last,
                   const Body& body) {
+  last = min(last, box.size());
   if (first >= last) return;
-  const Index width = box.length(2), height = box.length(1);
-  Index x = first % width, y = first / width % height, z = first / width / height;
-  while (first < last) {
-    const Index count = min(min(width - x, last - first), longest);
+  const Index width = box.length(2), height = box.length(1), runs = ceil_div(width, kLongestRun);
+  const auto cut = [=](Index run) { return run * (width / runs) + min(run, width % runs); };
+  const auto run_at = [=](Index pixel) {
+    return pixel / width * runs + pixel % width * runs / width;
+  };
+  const Index from = run_at(first);
+  Index run = from % runs, y = from / runs % height, z = from / runs / height;
+  for (Index left = run_at(last) - from; left > 0; --left) {
+    const Index x = runs == 1 ? 0 : cut(run), count = runs == 1 ? width : cut(run + 1) - x;
     body(flat_index(texture, box.begin[0] + z, box.begin[1] + y, box.begin[2] + x), count);
-    first += count;
-    if ((x += count) < width) continue;
-    x = 0;
+    if (++run < runs) continue;
+    run = 0;
     if (++y == height) y = 0, ++z;
   }
 }

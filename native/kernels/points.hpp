@@ -26,13 +26,13 @@ double distance(const T* point, const double* center, Index features) {
   return sum;
 }
 
-// Reads points as rows of T, with their weights, in batches that stay in the first-level cache.
+// Reads points as rows of T, with their weights, by default in batches for the first-level cache.
 template <class T>
 class PointReader {
  public:
-  explicit PointReader(const Points& points)
+  explicit PointReader(const Points& points, Index batch_values = 2048)
       : features_(points.values.shape[1]),
-        batch_(round_up(ceil_div(2048, features_), kTilePoints)),
+        batch_(round_up(ceil_div(batch_values, features_), kTilePoints)),
         values_(points.values, batch_ * features_),
         weights_(points.weights, batch_) {}
 
@@ -91,7 +91,8 @@ void to_columns(const T* __restrict rows, Index count, Features features, T* __r
       for (Index next = 0; next < features; next += kSide) {
         const Index f = min<Index>(next, features - kSide);
         Vec<T> square[kSide];
-        for (Index j = 0; j < kSide; ++j) square[j] = load(rows + (i + j) * features + f);
+        const T* row = rows + i * features + f;
+        unroll<kSide>([&](auto j) { square[j] = load(row), row += features; });
         transpose(square);
         for (Index j = 0; j < kSide; ++j) store(columns + (f + j) * kTilePoints + i, square[j]);
       }

@@ -130,6 +130,11 @@ class Flood {
     const uint64_t right_edge = left_edge << (kVectorBytes - edge_bytes);
 
     Lines stale = stale_[tile], changed = 0, changed_left = 0, changed_right = 0;
+    for (Lines lines = stale; lines; lines &= lines - 1) {
+      const Index at = corner + __builtin_ctzll(lines) * stride;
+      prefetch(values_ + at, 64, 64);
+      prefetch(limits_ + at, 0, 128);
+    }
     V raised{};
     for (bool down = true; stale; down = !down) {
       for (Lines ahead = ~Lines{}; stale & ahead;) {
@@ -144,8 +149,11 @@ class Flood {
         const V stepped = canvas_.step(values, limit);
         if (!differing_bytes(stepped, old)) continue;
         V next = stepped;
-        if (carries_right_) next = carry<kKeyBytes>(stepped, limit);
-        if (carries_left_) next = max(next, carry<-kKeyBytes>(stepped, limit));
+        const V beside = max(shift_lanes<kKeyBytes>(next), shift_lanes<-kKeyBytes>(next));
+        if (differing_bytes(max(next, min(beside, limit)), next)) {
+          if (carries_right_) next = carry<kKeyBytes>(stepped, limit);
+          if (carries_left_) next = max(next, carry<-kKeyBytes>(stepped, limit));
+        }
         store(values, next);
 
         stale |= (seen_below_ << line | seen_above_ >> (63 - line)) & existing;
