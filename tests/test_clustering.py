@@ -37,7 +37,9 @@ class TestAssign:
     @given(generators, st.sampled_from([16, 21, 40]), st.sampled_from(["u1", "f4", "f8"]))
     def test_many_centres_along_one_axis(self, rng, d, dtype):
         spread = rng.choice([1, 2, 20])
-        points = (rng.integers(0, 200, (5000, 1)) + rng.integers(0, spread, (5000, d))).astype(dtype)
+        points = (rng.integers(0, 200, (5000, 1)) + rng.integers(0, spread, (5000, d))).astype(
+            dtype
+        )
         centers = points[: rng.integers(64, 100)] + rng.choice([0, 0.5])
         centers[1] = rng.choice([0, 1e20])
         twins("assign", points, centers)

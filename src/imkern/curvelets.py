@@ -4,7 +4,8 @@ US patent 7,840,625 covers this transform, and is reported to run until July 202
 imkern depends on this module.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from threading import Lock
 from typing import NamedTuple
@@ -19,17 +20,23 @@ from ._results import Coefficients
 from ._runtime import worker_count
 from ._threads import parallel_for
 
-_BATCH_BYTES = 1 << 19  # a batch is wrapped and transformed while it is in the cache
+_TASK_BYTES = 1 << 19  # a task is wrapped and transformed while it is in the cache
 _PIXELS_PER_WORKER = 30_000
 
 
-class _Batch(NamedTuple):
-    """Consecutive wedges of one shape, which take one call of the FFT."""
+class _Task(NamedTuple):
+    """Consecutive wedges."""
 
-    shape: tuple[int, int, int]
     start: int
     stop: int
     runs: Array
+    stacks: tuple[tuple[int, int, int], ...]  # wedges of one shape take one call of the FFT
+
+    def blocks(self, part: Array) -> Iterator[Array]:
+        for shape in self.stacks:
+            size = math.prod(shape)
+            yield part[:size].reshape(shape)
+            part = part[size:]
 
 
 class Curvelet(Plan):
@@ -77,7 +84,7 @@ class Curvelet(Plan):
     """
 
     _window: Array
-    _batches: tuple[_Batch, ...]
+    _tasks: tuple[_Task, ...]
 
     def forward(self, image: ArrayLike, *, workers: int | None = None) -> Coefficients:
         """Return the coefficients: ``c[scale][wedge]`` are views into the flat buffer ``c.data``."""
@@ -93,12 +100,13 @@ class Curvelet(Plan):
         data = np.empty(self.size, self._complex_dtype)
         source = self._pairs(spectrum)
 
-        def transform(batch: _Batch) -> None:
-            block = data[batch.start : batch.stop].reshape(batch.shape)
-            native.wrap(source, batch.runs, self._window, batch.start, self._pairs(block))
-            _store(fft.ifft2(block, norm="ortho", overwrite_x=True, workers=1), block)
+        def transform(task: _Task) -> None:
+            part = data[task.start : task.stop]
+            native.wrap(source, task.runs, self._window, task.start, self._pairs(part))
+            for block in task.blocks(part):
+                _store(fft.ifft2(block, norm="ortho", overwrite_x=True, workers=1), block)
 
-        parallel_for(transform, self._batches, threads)
+        parallel_for(transform, self._tasks, threads)
         return Coefficients(data, self.wedges)
 
     def inverse(
@@ -116,17 +124,19 @@ class Curvelet(Plan):
 
         def transform(number: int) -> None:
             nonlocal added
-            batch = self._batches[number]
-            block = data[batch.start : batch.stop].reshape(batch.shape)
-            ready[number] = self._pairs(fft.fft2(block, norm="ortho", workers=1))
+            task = self._tasks[number]
+            part = data[task.start : task.stop].copy()
+            for block in task.blocks(part):
+                _store(fft.fft2(block, norm="ortho", overwrite_x=True, workers=1), block)
+            ready[number] = self._pairs(part)
             # Wedges overlap, so they are added in one order, whichever thread gets there.
             with lock:
                 while added in ready:
-                    batch = self._batches[added]
-                    native.unwrap(target, batch.runs, self._window, batch.start, ready.pop(added))
+                    task = self._tasks[added]
+                    native.unwrap(target, task.runs, self._window, task.start, ready.pop(added))
                     added += 1
 
-        parallel_for(transform, range(len(self._batches)), threads)
+        parallel_for(transform, range(len(self._tasks)), threads)
         if self._real:
             # irfft counts every column twice but the first and the Nyquist one.
             spectrum[:, 1 : (self.shape[1] + 1) // 2].view(self.dtype)[...] *= 0.5
@@ -141,20 +151,17 @@ class Curvelet(Plan):
         wedges, runs, window = native.tile_spectrum(*self.shape, self._directions, self._real)
         table = np.frombuffer(wedges, np.int64).reshape(-1, 3).tolist()
         remaining = np.frombuffer(runs, np.int64).reshape(-1, 4)
-        batches, start = [], 0
-        for (rows, columns), group in groupby(table, key=lambda wedge: wedge[:2]):
-            counts = [count for _, _, count in group]
-            most = max(1, _BATCH_BYTES // (rows * columns * self._complex_dtype.itemsize))
-            for first in range(0, len(counts), most):
-                part = counts[first : first + most]
-                stop = start + len(part) * rows * columns
-                batches.append(
-                    _Batch((len(part), rows, columns), start, stop, remaining[: sum(part)])
-                )
-                start, remaining = stop, remaining[sum(part) :]
+        tasks, shapes, start, stop, count = [], [], 0, 0, 0
+        for number, (rows, columns, own_runs) in enumerate(table, 1):
+            shapes.append((rows, columns))
+            stop, count = stop + rows * columns, count + own_runs
+            if (stop - start) * self._complex_dtype.itemsize >= _TASK_BYTES or number == len(table):
+                stacks = tuple((len(list(same)), *shape) for shape, same in groupby(shapes))
+                tasks.append(_Task(start, stop, remaining[:count], stacks))
+                shapes, start, count, remaining = [], stop, 0, remaining[count:]
         vars(self).update(
             _window=np.frombuffer(window).astype(self.dtype.char.lower(), copy=False),
-            _batches=tuple(reversed(batches)),  # the small ones last, to even out the threads
+            _tasks=tuple(tasks),
         )
         return [(rows, columns) for rows, columns, _ in table]
 
@@ -175,7 +182,7 @@ def _transform_lines(
 ) -> None:
     """Apply a 1-D FFT along `axis`, in bands whose size depends on the arrays alone."""
     length, lines = max(source.shape[axis], out.shape[axis]), out.shape[1 - axis]
-    step = max(16, _BATCH_BYTES // (length * out.itemsize) // 16 * 16)
+    step = max(16, _TASK_BYTES // (length * out.itemsize) // 16 * 16)
 
     def band(start: int) -> None:
         where = np.s_[start : start + step, :] if axis else np.s_[:, start : start + step]
