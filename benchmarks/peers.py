@@ -4,13 +4,19 @@ Each function takes a job's inputs and returns the peers that are installed. Wha
 prepared is prepared here, outside its timed call.
 """
 
+import os
+import shutil
+import subprocess
+import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import tifffile
 from skimage import feature, morphology
 from sklearn.cluster import KMeans
 
@@ -63,6 +69,56 @@ def glcm(image: Array, levels: int) -> Iterator[Peer]:
         )
 
 
+def haralick(patches: Array) -> Iterator[Peer]:
+    if mahotas := optional("mahotas"):
+
+        def agrees(ours: list[dict[str, Array]], theirs: list[Array]) -> bool:
+            # Its difference variance is that of the probabilities, which is another thing.
+            found = np.array([list(features.values()) for features in ours]).transpose(0, 2, 1)
+            return np.allclose(np.delete(found, 9, 2), np.delete(theirs, 9, 2), atol=1e-6)
+
+        yield Peer("mahotas", lambda: [mahotas.features.haralick(p) for p in patches], agrees)
+
+
+def texture_map(image: Array, window: int, levels: int) -> Iterator[Peer]:
+    """Orfeo Toolbox is a program, so its time includes starting it and its files."""
+    if program := shutil.which("otbcli_HaralickTextureExtraction"):
+        settings = {"xrad": window // 2, "yrad": window // 2, "xoff": 1, "yoff": 0}
+        settings |= {"min": 0, "max": levels, "nbbin": levels}
+        options = [str(word) for k, v in settings.items() for word in (f"-parameters.{k}", v)]
+
+        def run() -> Array:
+            with tempfile.TemporaryDirectory() as folder:
+                source, target = Path(folder, "in.tif"), Path(folder, "out.tif")
+                tifffile.imwrite(source, image)
+                subprocess.run(
+                    [program, "-in", source, "-out", target, "-texture", "simple", *options],
+                    env=os.environ | {"ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS": "1"},
+                    check=True,
+                    capture_output=True,
+                )
+                return tifffile.imread(target)
+
+        def agrees(ours: dict[str, Array], theirs: Array) -> bool:
+            # It also counts the pairs that leave the window, so the maps can only be alike.
+            bands = {"asm": 0, "entropy": 1, "homogeneity": 3, "contrast": 4}
+            pairs = (
+                (ours[name].ravel(), theirs[..., band].ravel()) for name, band in bands.items()
+            )
+            return all(np.corrcoef(*pair)[0, 1] > 0.97 for pair in pairs)
+
+        yield Peer("Orfeo Toolbox", run, agrees)
+
+
+def erode(image: Array, footprint: Array) -> Iterator[Peer]:
+    if cv2 := optional("cv2"):
+        shape = footprint.astype(np.uint8)
+        yield Peer("OpenCV", lambda: cv2.erode(image, shape))
+    if dip := optional("diplib"):
+        scalar, element = dip.Image(image, None), dip.SE(dip.Image(footprint, None))
+        yield Peer("DIPlib", lambda: dip.Erosion(scalar, element))
+
+
 def reconstruct(seed: Array, mask: Array) -> Iterator[Peer]:
     yield Peer("scikit-image", lambda: morphology.reconstruction(seed, mask))
     if sitk := optional("SimpleITK"):
@@ -77,16 +133,19 @@ def reconstruct(seed: Array, mask: Array) -> Iterator[Peer]:
         yield Peer("DIPlib", lambda: dip.MorphologicalReconstruction(*scalar, mask.ndim))
 
 
-def kmeans(points: Array, start: Array, iterations: int) -> Iterator[Peer]:
+def kmeans(points: Array, start: Array, iterations: int, weights: Array | None) -> Iterator[Peer]:
     k = len(start)
 
     def as_good(ours: ik.KMeansResult, centers: Array) -> bool:
         # float32 sums send the peers down slightly different paths.
-        inertia = np.square(points - centers[ik.assign(points, centers)], dtype=float).sum()
-        return abs(inertia / ours.inertia - 1) < 0.02
+        distances = np.square(points - centers[ik.assign(points, centers)], dtype=float).sum(axis=1)
+        inertia = distances.sum() if weights is None else distances @ weights
+        return abs(inertia - ours.inertia) <= 0.02 * inertia
 
     model = KMeans(k, init=start, max_iter=iterations, tol=0)
-    yield Peer("scikit-learn", lambda: model.fit(points).cluster_centers_, as_good)
+    yield Peer(
+        "scikit-learn", lambda: model.fit(points, sample_weight=weights).cluster_centers_, as_good
+    )
     if points.dtype != np.float32 or not points.flags.c_contiguous:
         return
     if faiss := optional("faiss"):

@@ -8,8 +8,17 @@ from skimage import color, data, util
 
 from imkern._checks.arrays import Array
 
-GREYS = "camera grass gravel brick moon astronaut immunohistochemistry hubble_deep_field".split()
-OTHER_GREYS = "retina rocket coffee chelsea cell clock coins page".split()
+GREYS = [
+    "camera",
+    "grass",
+    "gravel",
+    "brick",
+    "moon",
+    "astronaut",
+    "immunohistochemistry",
+    "hubble_deep_field",
+]
+OTHER_GREYS = ["retina", "rocket", "coffee", "chelsea", "cell", "clock", "coins", "page"]
 
 
 def grey(name: str) -> Array:
@@ -47,6 +56,10 @@ def patches(image: Array, side: int, count: int) -> Array:
     windows = np.lib.stride_tricks.sliding_window_view(image, (side, side))
     rng = np.random.default_rng(0)
     return windows[tuple(rng.integers(0, length, count) for length in windows.shape[:2])]
+
+
+def noise(*shape: int) -> Array:
+    return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
 
 
 def serpentine(side: int) -> Array:

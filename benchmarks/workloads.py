@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import fft, ndimage
+from scipy import fft
 
 import imkern as ik
 from benchmarks import peers, pictures
@@ -45,6 +45,28 @@ def glcm(image: Array, levels: int) -> Job:
     return call("glcm", image, levels=levels, against=partial(peers.glcm, image, levels))
 
 
+def haralick(image: Array, count: int = 100) -> Job:
+    patches = pictures.patches(image, 64, count)
+    options = {"features": ik.FEATURE_SETS["haralick"][:13], "base": 2}
+    return Job(
+        lambda library, workers: [library.haralick(p, **options, workers=workers) for p in patches],
+        partial(peers.haralick, patches),
+        patches.max,
+    )
+
+
+def texture_map(image: Array, side: int = 1024) -> Job:
+    image = image[:side, :side] // np.uint8(8)
+    shared = "asm entropy correlation homogeneity contrast cluster_shade cluster_prominence".split()
+    against = partial(peers.texture_map, image, 15, 32)
+    return call("texture_map", image, 15, (0, 1), levels=32, features=shared, against=against)
+
+
+def erode(image: Array, dtype: str, footprint: Array) -> Job:
+    image = image.astype(dtype)
+    return call("erode", image, footprint, against=partial(peers.erode, image, footprint))
+
+
 def reconstruct(seed: Array, mask: Array, dtype: str = "u1") -> Job:
     seed, mask = seed.astype(dtype, order="C"), mask.astype(dtype, order="C")
     return call("reconstruct", seed, mask, against=partial(peers.reconstruct, seed, mask))
@@ -55,8 +77,7 @@ def domes(image: Array, dtype: str) -> Job:
 
 
 def opening(image: Array, dtype: str) -> Job:
-    y, x = np.ogrid[-10:11, -10:11]
-    return reconstruct(ndimage.grey_erosion(image, footprint=y * y + x * x <= 100), image, dtype)
+    return reconstruct(ik.erode(image, ik.disk(10)), image, dtype)
 
 
 def winding(path: Array) -> Job:
@@ -65,15 +86,20 @@ def winding(path: Array) -> Job:
     return reconstruct(seed, path)
 
 
-def noise(*shape: int) -> Array:
-    return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
-
-
-def kmeans(points: Array, k: int, iterations: int = 20) -> Job:
+def kmeans(points: Array, k: int, iterations: int = 20, weights: Array | None = None) -> Job:
     sample = np.unique(points[:: max(1, len(points) // (50 * k))], axis=0)
     start = np.random.default_rng(0).choice(sample, k, replace=len(sample) < k)
-    against = partial(peers.kmeans, points, start, iterations)
-    job = call("kmeans", points, k, init=start, max_iter=iterations, tol=0, against=against)
+    against = partial(peers.kmeans, points, start, iterations, weights)
+    job = call(
+        "kmeans",
+        points,
+        k,
+        init=start,
+        max_iter=iterations,
+        tol=0,
+        weights=weights,
+        against=against,
+    )
     return job._replace(floor=lambda: [job.floor() for _ in range(iterations + 1)])
 
 
@@ -110,10 +136,14 @@ def on_photographs(grey: Callable[[], Array], pixels: Callable[[], Array]) -> li
     return [
         Workload("glcm, 256 levels", 3, lambda: glcm(grey(), 256)),
         Workload("glcm, 16 levels", 6, lambda: glcm(grey(), 16)),
+        Workload("haralick, 100 patches", 50, lambda: haralick(grey())),
+        Workload("texture_map", 100, lambda: texture_map(grey())),
         Workload("reconstruct uint8, mask − 30", 20, lambda: domes(grey(), "u1")),
         Workload("reconstruct uint8, erosion", 20, lambda: opening(grey(), "u1")),
         Workload("reconstruct float32, mask − 30", 10, lambda: domes(grey(), "f4")),
         Workload("reconstruct float32, erosion", 10, lambda: opening(grey(), "f4")),
+        Workload("erode uint8", 5, lambda: erode(grey(), "u1", ik.disk(20))),
+        Workload("erode float32", 5, lambda: erode(grey(), "f4", ik.disk(20))),
         Workload("kmeans pixels, k=8", 5, lambda: kmeans(pixels().astype("f4"), 8)),
         Workload("kmeans pixels, k=64", 8, lambda: kmeans(pixels().astype("f4"), 64)),
         Workload("kmeans patches, k=256", 2, lambda: kmeans(patch_rows(grey(), 10, 100_000), 256)),
@@ -130,6 +160,6 @@ WORKLOADS = [
     Workload("reconstruct spiral", 1, lambda: winding(pictures.spiral(2048))),
     Workload("reconstruct serpentine, rows", 1, lambda: winding(pictures.serpentine(2048))),
     Workload("reconstruct serpentine, columns", 1, lambda: winding(pictures.serpentine(2048).T)),
-    Workload("reconstruct white noise", 1, lambda: domes(noise(2048, 2048), "u1")),
+    Workload("reconstruct white noise", 1, lambda: domes(pictures.noise(2048, 2048), "u1")),
 ]
 OTHER_PHOTOGRAPHS = on_photographs(pictures.smooth_mosaic, partial(pictures.pixels, smooth=True))

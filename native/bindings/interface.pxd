@@ -31,6 +31,42 @@ cdef extern from "imkern/kernels.hpp" namespace "imkern" nogil:
         View offsets
         int levels
 
+    enum class Feature:
+        contrast
+        dissimilarity
+        homogeneity
+        second_moment
+        energy
+        entropy
+        correlation
+        mean
+        variance
+        cluster_shade
+        cluster_prominence
+        sum_average
+        sum_variance
+        sum_entropy
+        difference_variance
+        difference_entropy
+        imc1
+        imc2
+        deviation
+        maximum
+        max_correlation
+        autocorrelation
+        cluster_tendency
+        difference_average
+        inverse_difference
+        inverse_difference_normalized
+        homogeneity_normalized
+        inverse_variance
+
+    struct Features:
+        const Feature* list
+        Index count
+        int first_level
+        double log_of_base
+
     enum class Method:
         Dilation, Erosion
 
@@ -55,6 +91,10 @@ cdef extern from "imkern/kernels.hpp" namespace "imkern" nogil:
         void quantize(Context&, View, View, double, double, int, View) except +
         void digitize(Context&, View, View, View, View) except +
         void glcm(Context&, Texture, bint, View) except +
+        void haralick(Context&, Texture, View, View, Features, View) except +
+        void matrix_features(Context&, View, bint, Features, View) except +
+        void texture_map(Context&, Texture, const Index*, Features, View) except +
+        void extreme_filter(Context&, View, View, Method, View) except +
         void reconstruct(Context&, View, View, View, Method, View) except +
         void geodesic_steps(Context&, View, View, View, Method, Index, View) except +
         void assign(Context&, Points, View, View, View) except +

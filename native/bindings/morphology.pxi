@@ -22,3 +22,13 @@ def geodesic_steps(seed, mask, footprint, str method, Index steps, out, int work
     cdef View out_ = call.write(out)
     with nogil:
         kernels.geodesic_steps(call.context[0], seed_, mask_, footprint_, method_, steps, out_)
+
+
+def extreme_filter(image, footprint, str method, out, int workers):
+    call = Call(workers)
+    cdef View image_ = call.read(image)
+    cdef View footprint_ = call.read(footprint)
+    cdef cpp.Method method_ = method_of(method)
+    cdef View out_ = call.write(out)
+    with nogil:
+        kernels.extreme_filter(call.context[0], image_, footprint_, method_, out_)

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from ._checks.arrays import Array
+from ._checks.features import Wanted
 from ._checks.texture import Texture
 
 def supported_isas() -> list[str]: ...
@@ -54,3 +55,20 @@ def tile_spectrum(
 ) -> tuple[bytes, bytes, bytes]: ...
 def wrap(spectrum: Array, runs: Array, window: Array, first: int, wedges: Array) -> None: ...
 def unwrap(spectrum: Array, runs: Array, window: Array, first: int, wedges: Array) -> None: ...
+def haralick(
+    texture: Texture,
+    labels: Array | None,
+    ids: Array | None,
+    wanted: Wanted,
+    out: Array,
+    workers: int,
+) -> None: ...
+def matrix_features(
+    matrices: Array, symmetric: bool, wanted: Wanted, out: Array, workers: int
+) -> None: ...
+def texture_map(
+    texture: Texture, radii: Sequence[int], wanted: Wanted, out: Array, workers: int
+) -> None: ...
+def extreme_filter(
+    image: Array, footprint: Array, method: str, out: Array, workers: int
+) -> None: ...

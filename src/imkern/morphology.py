@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from . import _imkern_native as native
 from ._checks.arrays import Array, without_half
-from ._checks.morphology import check_reconstruct
+from ._checks.morphology import check_footprint, check_image, check_reconstruct
 from ._extrema import memory_order
 from ._runtime import worker_count
 
@@ -65,6 +65,86 @@ def reconstruct(
             native.geodesic_steps(low, high, neighbours, method, steps, out, threads)
 
     return _along_best_axis(kernel, [high, low], neighbours)
+
+
+def erode(image: ArrayLike, footprint: ArrayLike, *, workers: int | None = None) -> Array:
+    """Return the least of ``image[p + b]`` over the footprint's offsets ``b``.
+
+    Parameters
+    ----------
+    image : array_like
+        Any number of axes, and no NaN. Pixels outside it take no part; where that leaves none, the
+        result is the dtype's highest value.
+    footprint : array_like of bool
+        With as many axes as the image, and its origin at ``shape // 2``.
+    workers : int, optional
+        The most threads to use; by default ``info()["workers"]``.
+
+    Returns
+    -------
+    ndarray
+        Of the image's dtype.
+
+    References
+    ----------
+    E. R. Urbach and M. H. F. Wilkinson, "Efficient 2-D grayscale morphological transformations with
+    arbitrary flat structuring elements", 2008.
+
+    Examples
+    --------
+    >>> ik.erode([5, 3, 8, 9, 7], [1, 1, 1])
+    array([3, 3, 3, 7, 7])
+    """
+    return _filter(image, footprint, ["erosion"], workers)
+
+
+def dilate(image: ArrayLike, footprint: ArrayLike, *, workers: int | None = None) -> Array:
+    """Return the greatest of ``image[p - b]`` over the footprint's offsets ``b``. See `erode`.
+
+    Examples
+    --------
+    >>> ik.dilate([0, 0, 4, 0, 0], [0, 1, 1])
+    array([0, 0, 4, 4, 0])
+    """
+    return _filter(image, footprint, ["dilation"], workers)
+
+
+def opening(image: ArrayLike, footprint: ArrayLike, *, workers: int | None = None) -> Array:
+    """Remove the bright details that the footprint doesn't fit in: `erode`, then `dilate`.
+
+    Examples
+    --------
+    >>> ik.opening([0, 7, 0, 5, 6, 5, 0], [1, 1, 1])
+    array([0, 0, 0, 5, 5, 5, 0])
+    """
+    return _filter(image, footprint, ["erosion", "dilation"], workers)
+
+
+def closing(image: ArrayLike, footprint: ArrayLike, *, workers: int | None = None) -> Array:
+    """Fill the dark details that the footprint doesn't fit in: `dilate`, then `erode`.
+
+    Examples
+    --------
+    >>> ik.closing([5, 0, 5, 1, 1, 1, 5], [1, 1, 1])
+    array([5, 5, 5, 1, 1, 1, 5])
+    """
+    return _filter(image, footprint, ["dilation", "erosion"], workers)
+
+
+def _filter(
+    image: ArrayLike, footprint: ArrayLike, methods: list[str], workers: int | None
+) -> Array:
+    threads = worker_count(workers)
+    pixels = check_image(image)
+
+    def kernel(source: Array, shape: Array, out: Array) -> None:
+        for method in methods[:-1]:
+            between = np.empty(out.shape, out.dtype)
+            native.extreme_filter(source, shape, method, between, threads)
+            source = between
+        native.extreme_filter(source, shape, methods[-1], out, threads)
+
+    return _along_best_axis(kernel, [pixels], check_footprint(footprint, pixels.ndim))
 
 
 def _along_best_axis(kernel: Callable[..., None], images: list[Array], footprint: Array) -> Array:

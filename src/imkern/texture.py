@@ -1,14 +1,30 @@
 """Grey-level co-occurrence matrices and their features."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _imkern_native as native
-from ._checks.arrays import Array
-from ._checks.texture import check_matrices_fit, check_pixels, check_quantize
+from ._checks.arrays import Array, without_half
+from ._checks.features import (
+    FEATURE_SETS,
+    MapFeatures,
+    Names,
+    Wanted,
+    check_map_features,
+    check_matrices,
+    check_regions,
+    check_wanted,
+    check_window,
+    mean_of_present,
+)
+from ._checks.texture import Texture, check_matrices_fit, check_pixels, check_quantize
 from ._extrema import extrema
 from ._levels import quantile_levels, read_texture, uniform_levels
 from ._runtime import worker_count
+
+__all__ = ["FEATURE_SETS", "glcm", "glcm_features", "haralick", "quantize", "texture_map"]
 
 
 def quantize(
@@ -106,3 +122,212 @@ def glcm(
     out = np.zeros(check_matrices_fit(pixels), np.int64)
     native.glcm(read_texture(pixels, threads), bool(symmetric), out, threads)
     return out
+
+
+def haralick(
+    image: ArrayLike,
+    offsets: ArrayLike | None = None,
+    *,
+    levels: int | None = None,
+    range: tuple[float, float] | None = None,
+    mask: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+    index: ArrayLike | None = None,
+    features: Names = None,
+    aggregate: str | None = None,
+    first_level: int = 0,
+    base: float | None = None,
+    workers: int | None = None,
+) -> dict[str, Array]:
+    """Find the features of the symmetric co-occurrence matrices of an image, or of its regions.
+
+    Parameters
+    ----------
+    image, offsets, levels, range, mask, workers
+        As for `glcm`.
+    labels : array_like of int, optional
+        A region's pairs are those whose pixels both have its label.
+    index : array_like of int, optional
+        The labels to report; by default 1 to ``labels.max()``.
+    features : str or iterable of str, optional
+        Names of features, or of the sets in `FEATURE_SETS`: "haralick", "skimage", "ibsi" and
+        "all". By default 18 common ones.
+    aggregate : str, optional
+        Gives one value in place of one for each offset. "averaged" is their mean and "merged" adds
+        the matrices first. IBSI's six ways for a volume sliced along its first axis are
+        "2d-averaged", "2d-slice-merged", "2.5d-direction-merged", "2.5d-merged", "3d-averaged" and
+        "3d-merged". A mean skips the matrices that have no pairs.
+    first_level : {0, 1}
+        With 1, as in IBSI, the grey levels are 1 to `levels`.
+    base : float, optional
+        That of the entropies; by default e. IBSI uses 2.
+
+    Returns
+    -------
+    dict of float64 ndarray
+        For each feature ``(offsets,)``, or with `labels` ``(regions, offsets)``; `aggregate` takes
+        the last axis away. NaN where there is no pair.
+
+    References
+    ----------
+    R. M. Haralick, K. Shanmugam and I. Dinstein, "Textural features for image classification", 1973.
+    A. Zwanenburg and others, "The Image Biomarker Standardization Initiative", 2020.
+
+    Examples
+    --------
+    >>> stripes = np.uint8([[0, 2, 0, 2], [0, 2, 0, 2]])
+    >>> ik.haralick(stripes, [(0, 1), (1, 0)], features=["contrast", "correlation"])
+    {'contrast': array([4., 0.]), 'correlation': array([-1.,  1.])}
+    """
+    threads = worker_count(workers)
+    wanted = check_wanted(features, first_level, base)
+    pixels, regions, ids, aggregation = check_regions(
+        check_pixels(image, offsets, levels, range, mask),
+        offsets is None,
+        labels,
+        index,
+        aggregate,
+        len(wanted.names),
+        lambda *values: extrema(*values, threads),
+    )
+    texture = read_texture(pixels, threads, wanted.first_level)
+    regions = None if regions is None else regions.reshape(texture.image.shape)
+    merge = aggregation is not None and aggregation.merge
+    slabs = [slice(None)]
+    if aggregation is not None and aggregation.by_slice:
+        slabs = [slice(z, z + 1) for z, _ in enumerate(texture.image)] or slabs
+
+    parts = []
+    for slab in slabs:
+        used = None if texture.mask is None else texture.mask[slab]
+        part = texture._replace(image=texture.image[slab], mask=used)
+        if regions is None or ids is None:
+            parts.append(_whole_features(part, wanted, merge, threads))
+        else:
+            parts.append(_region_features(part, regions[slab], ids, wanted, merge, threads))
+    values = parts[0] if aggregation is None else mean_of_present(np.stack(parts), (0, -1))
+    return dict(zip(wanted.names, values, strict=True))
+
+
+def glcm_features(
+    matrices: ArrayLike,
+    *,
+    features: Names = None,
+    symmetric: bool = True,
+    first_level: int = 0,
+    base: float | None = None,
+    workers: int | None = None,
+) -> dict[str, Array]:
+    """Find the features of given co-occurrence matrices.
+
+    Parameters
+    ----------
+    matrices : (..., levels, levels) array_like
+        Counts or probabilities; each is scaled to sum to 1.
+    symmetric : bool
+        Add each matrix to its transpose, as `haralick` does. Otherwise `mean`, `variance` and `std`
+        are those of the first index.
+    features, first_level, base, workers
+        As for `haralick`.
+
+    Returns
+    -------
+    dict of (...) float64 ndarray
+        NaN for a matrix of zeros.
+
+    Examples
+    --------
+    >>> ik.glcm_features([[[1, 2], [0, 1]]], features="contrast")
+    {'contrast': array([0.5])}
+    """
+    threads = worker_count(workers)
+    wanted = check_wanted(features, first_level, base)
+    values = _matrix_features(without_half(check_matrices(matrices)), wanted, symmetric, threads)
+    return dict(zip(wanted.names, values, strict=True))
+
+
+def texture_map(
+    image: ArrayLike,
+    window: int | Sequence[int],
+    offsets: ArrayLike | None = None,
+    *,
+    levels: int | None = None,
+    range: tuple[float, float] | None = None,
+    mask: ArrayLike | None = None,
+    features: MapFeatures = None,
+    first_level: int = 0,
+    base: float | None = None,
+    workers: int | None = None,
+) -> dict[str, Array]:
+    """Find `haralick` of the window round each pixel, averaged over the offsets.
+
+    Parameters
+    ----------
+    window : int or sequence of int
+        Its odd side, or one for each axis. It is clipped at the borders.
+    features : str, callable, iterable of those, or mapping, optional
+        As for `haralick`; by default 11 common ones. A function ``f(p) -> float`` is compiled with
+        Numba and called on each window's symmetric ``(levels, levels)`` matrix, which sums to 1.
+        Its map has the function's name, or its key in a mapping.
+    image, offsets, levels, range, mask, first_level, base, workers
+        As for `haralick`.
+
+    Returns
+    -------
+    dict of float32 ndarray
+        Of the image's shape. NaN where the pixel is masked or its window has no pair.
+
+    Examples
+    --------
+    >>> ik.texture_map(np.uint8([[0, 0, 0, 2, 0]]), 3, features="contrast")
+    {'contrast': array([[0., 0., 2., 4., 4.]], dtype=float32)}
+    """
+    threads = worker_count(workers)
+    pixels = check_pixels(image, offsets, levels, range, mask)
+    radii = check_window(window, pixels.image.shape)
+    functions = check_map_features(features, pixels)
+    builtin = tuple(name for name, function in functions.items() if function is None)
+    wanted = check_wanted(None, first_level, base)._replace(names=builtin)
+    texture = read_texture(pixels, threads, wanted.first_level)
+
+    maps = {}
+    for name, function in functions.items():
+        if function is not None:
+            from .jit.windows import map_function
+
+            maps[name] = map_function(function, texture, radii, threads)
+    out = np.empty((len(builtin), *texture.image.shape), np.float32)
+    native.texture_map(texture, radii, wanted, out, threads)
+    maps.update(zip(builtin, out, strict=True))
+    return {name: maps[name].reshape(pixels.image.shape) for name in functions}
+
+
+def _whole_features(texture: Texture, wanted: Wanted, merge: bool, workers: int) -> Array:
+    shape = (len(texture.offsets), texture.levels, texture.levels)
+    if texture.image.size < 1024 + texture.levels**2 or shape[0] * texture.levels**2 > 2**24:
+        out = np.empty((len(wanted.names), 1, 1 if merge else shape[0]))
+        native.haralick(texture, None, None, wanted, out, workers)
+        return out[:, 0]
+    # With more pixels than cells, whole matrices are the faster way.
+    matrices = np.zeros(shape, np.int64)
+    native.glcm(texture, False, matrices, workers)
+    return _matrix_features(
+        matrices.sum(0, keepdims=True) if merge else matrices, wanted, True, workers
+    )
+
+
+def _region_features(
+    texture: Texture, labels: Array, ids: Array, wanted: Wanted, merge: bool, workers: int
+) -> Array:
+    # The kernel reads uint64 labels as the int64 of the same bits.
+    distinct, places = np.unique(ids.astype(np.int64), return_inverse=True)
+    out = np.empty((len(wanted.names), len(distinct), 1 if merge else len(texture.offsets)))
+    native.haralick(texture, labels, distinct, wanted, out, workers)
+    return out if np.array_equal(distinct, ids) else out[:, places]
+
+
+def _matrix_features(matrices: Array, wanted: Wanted, symmetric: bool, workers: int) -> Array:
+    stack = matrices.reshape(-1, *matrices.shape[-2:])
+    out = np.empty((len(wanted.names), len(stack)))
+    native.matrix_features(stack, bool(symmetric), wanted, out, workers)
+    return out.reshape(len(wanted.names), *matrices.shape[:-2])

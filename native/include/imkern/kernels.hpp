@@ -12,20 +12,24 @@
 #include "imkern/texture.hpp"
 
 // Every kernel, as X(its function type, its name).
-#define IMKERN_KERNELS(X)          \
-  X(Extrema, extrema)              \
-  X(Histogram, histogram)          \
-  X(HsvHistogram, hsv_histogram)   \
-  X(Quantize, quantize)            \
-  X(Digitize, digitize)            \
-  X(Glcm, glcm)                    \
-  X(Reconstruct, reconstruct)      \
-  X(GeodesicSteps, geodesic_steps) \
-  X(Assign, assign)                \
-  X(ClusterSums, cluster_sums)     \
-  X(Inertia, inertia)              \
-  X(SeedCenters, seed_centers)     \
-  X(Wrap, wrap)                    \
+#define IMKERN_KERNELS(X)            \
+  X(Extrema, extrema)                \
+  X(Histogram, histogram)            \
+  X(HsvHistogram, hsv_histogram)     \
+  X(Quantize, quantize)              \
+  X(Digitize, digitize)              \
+  X(Glcm, glcm)                      \
+  X(Haralick, haralick)              \
+  X(MatrixFeatures, matrix_features) \
+  X(TextureMap, texture_map)         \
+  X(ExtremeFilter, extreme_filter)   \
+  X(Reconstruct, reconstruct)        \
+  X(GeodesicSteps, geodesic_steps)   \
+  X(Assign, assign)                  \
+  X(ClusterSums, cluster_sums)       \
+  X(Inertia, inertia)                \
+  X(SeedCenters, seed_centers)       \
+  X(Wrap, wrap)                      \
   X(Unwrap, unwrap)
 
 namespace imkern {

@@ -19,4 +19,9 @@ using Reconstruct = void(Context&, const View& seed, const View& mask, const Vie
 using GeodesicSteps = void(Context&, const View& seed, const View& mask, const View& footprint,
                            Method, Index steps, const View& out);
 
+// The greatest of image(p - b), or the least of image(p + b), over the footprint's offsets b that
+// stay in the image; where there is none, the dtype's lowest or highest value.
+using ExtremeFilter = void(Context&, const View& image, const View& footprint, Method,
+                           const View& out);
+
 }  // namespace imkern

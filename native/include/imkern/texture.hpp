@@ -25,4 +25,62 @@ struct Texture {
 // Counts pairs into `out`, which is int64 (offsets, levels, levels) and zeroed.
 using Glcm = void(Context&, const Texture&, bool symmetric, const View& out);
 
+// docs/features.md has the formulas. There, second_moment is `asm` and deviation is `std`.
+enum class Feature {
+  contrast,
+  dissimilarity,
+  homogeneity,
+  second_moment,
+  energy,
+  entropy,
+  correlation,
+  mean,
+  variance,
+  cluster_shade,
+  cluster_prominence,
+  sum_average,
+  sum_variance,
+  sum_entropy,
+  difference_variance,
+  difference_entropy,
+  imc1,
+  imc2,
+  deviation,
+  maximum,
+  max_correlation,
+  autocorrelation,
+  cluster_tendency,
+  difference_average,
+  inverse_difference,
+  inverse_difference_normalized,
+  homogeneity_normalized,
+  inverse_variance
+};
+constexpr int kFeatureCount = int(Feature::inverse_variance) + 1;
+
+// The features to find, none of them twice, and the conventions to find them by.
+struct Features {
+  const Feature* list;
+  Index count;
+  int first_level;     // the number that level 0 stands for
+  double log_of_base;  // what entropies in nats are divided by
+};
+
+// Features of the symmetric matrices of regions. `labels` is optional and has the image's size;
+// `ids` is then contiguous, int64 and ascending, and both pixels of a pair have the id. `out` is
+// float64 (features, ids or 1, offsets), or (features, ids or 1, 1) to merge the offsets' matrices.
+using Haralick = void(Context&, const Texture&, const View& labels, const View& ids,
+                      const Features&, const View& out);
+
+// Features of matrices (n, levels, levels), each added to its transpose if `symmetric`. `out` is
+// float64 (features, n).
+using MatrixFeatures = void(Context&, const View& matrices, bool symmetric, const Features&,
+                            const View& out);
+
+// Features of the window that reaches `radii` from each pixel, averaged over the offsets that find
+// a pair in it. It holds fewer than 2^29 pixels. `out` is float32 (features, planes, rows,
+// columns).
+using TextureMap = void(Context&, const Texture&, const Index radii[3], const Features&,
+                        const View& out);
+
 }  // namespace imkern

@@ -1,5 +1,7 @@
 """Images and footprints."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -54,7 +56,20 @@ def check_reconstruct(
     return low, high, check_connectivity(footprint, low.shape), steps
 
 
+def refuse_nan(image: Array, name: str) -> Array:
+    if image.dtype.kind == "f" and np.isnan(image.min(initial=0)):
+        raise ValueError(f"{name} holds NaN; replace it")
+    return image
+
+
+def limits(dtype: np.dtype[Any]) -> tuple[float, float]:
+    """Return the lowest and highest value of a dtype."""
+    if dtype.kind in "iu":
+        return np.iinfo(dtype).min, np.iinfo(dtype).max
+    return (False, True) if dtype.kind == "b" else (-np.inf, np.inf)
+
+
 def _fits_float64(array: Array) -> bool:
     if array.dtype.kind == "f" or array.itemsize < 8:
         return True
-    return -(2**53) <= int(array.min(initial=0)) and int(array.max(initial=0)) <= 2**53
+    return int(array.min(initial=0)) >= -(2**53) and int(array.max(initial=0)) <= 2**53

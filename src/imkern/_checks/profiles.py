@@ -1,0 +1,88 @@
+"""The settings of profiles."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..footprints import disk, line
+from .arrays import Array, as_array, check_fits, choice, integer, real
+from .connected import check_distance
+from .morphology import check_image
+
+
+class Scale(NamedTuple):
+    """One opening and one closing of a profile."""
+
+    footprints: list[Array]  # a shape survives if any of these fits in it
+    distance: int | None  # of the reconstruction: 0 for none, None for full
+
+
+def check_profile(image: ArrayLike, radii: Any, reconstruction: str) -> tuple[Array, list[Scale]]:
+    pixels, sizes = _check_bands(image), _check_sizes(radii, "radii")
+    _check_profile_fits(pixels, sizes)
+    # A larger disk does no more than one that covers the image from every pixel.
+    diagonal = math.ceil(math.hypot(*pixels.shape[:2]))
+    return pixels, [
+        Scale([disk(min(radius, diagonal))], _distance(radius, reconstruction, pixels))
+        for radius in (real(size, "radii", least=0) for size in sizes)
+    ]
+
+
+def check_directional_profile(
+    image: ArrayLike, lengths: Any, angles: Any, reconstruction: str
+) -> tuple[Array, list[Scale]]:
+    pixels, sizes = _check_bands(image), _check_sizes(lengths, "lengths")
+    _check_profile_fits(pixels, sizes)
+    if np.ndim(angles) == 0:
+        count = integer(angles, "angles", 1, 3600)
+        angles = np.arange(count) * np.pi / count
+    directions = [real(angle, "angles") for angle in angles]
+    if not directions:
+        raise ValueError("angles must be a number of orientations, or at least one angle")
+    longest = 2 * math.ceil(math.hypot(*pixels.shape[:2])) + 1
+    return pixels, [
+        Scale(
+            [line(min(length, longest), angle) for angle in directions],
+            _distance(length // 2, reconstruction, pixels),
+        )
+        for length in (integer(size, "lengths", least=1) for size in sizes)
+    ]
+
+
+def check_stack(profile: ArrayLike) -> Array:
+    stack = as_array(profile, "profile")
+    if stack.ndim < 2 or len(stack) < 2:
+        raise ValueError(f"profile must be two or more images on its first axis, not {stack.shape}")
+    return stack
+
+
+def _check_bands(image: ArrayLike) -> Array:
+    pixels = check_image(image)
+    if pixels.ndim not in (2, 3):
+        raise ValueError(
+            f"image must be (rows, columns) or (rows, columns, bands), not {pixels.shape}"
+        )
+    return pixels
+
+
+def _check_sizes(sizes: Iterable[Any], name: str) -> list[Any]:
+    values = np.atleast_1d(
+        as_array(list(sizes) if isinstance(sizes, Iterable) else sizes, name, "iuf")
+    )
+    if values.ndim != 1 or not (values[1:] > values[:-1]).all():
+        raise ValueError(f"{name} must be a list in ascending order, with no repeats; sort it")
+    return values.tolist()
+
+
+def _check_profile_fits(pixels: Array, sizes: list[Any]) -> None:
+    check_fits((2 * len(sizes) + 1, *pixels.shape), pixels.dtype, "use fewer sizes or bands")
+
+
+def _distance(radius: float, reconstruction: str, pixels: Array) -> int | None:
+    """Partial reconstruction goes just far enough to restore the corners of a square."""
+    choice(reconstruction, "reconstruction", ("partial", "full", "none"))
+    distances = {"none": 0, "full": None, "partial": math.ceil(2 * (math.sqrt(2) - 1) * radius)}
+    return check_distance(distances[reconstruction], pixels.shape[:2])
