@@ -38,7 +38,8 @@ void* allocate(Index count, Index item_bytes) {
 }
 
 void sort_by(const double* keys, int32_t* indices, Index count) {
-  std::sort(indices, indices + count, [keys](int32_t a, int32_t b) { return keys[a] < keys[b]; });
+  std::stable_sort(indices, indices + count,
+                   [keys](int32_t a, int32_t b) { return keys[a] < keys[b]; });
 }
 
 void release(void* memory) { std::free(memory); }

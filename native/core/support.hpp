@@ -15,7 +15,7 @@ namespace imkern {
 void* allocate(Index count, Index item_bytes);
 void release(void* memory);
 
-// Sorts `indices` by their keys, none of which is NaN.
+// Sorts `indices` by their keys, none of which is NaN. Ties keep their order.
 void sort_by(const double* keys, int32_t* indices, Index count);
 
 namespace {

@@ -52,13 +52,14 @@ class Binner {
     };
     alignas(64) T edge[kBlock];
     alignas(64) int32_t bins[kBlock];
-    for (Index i = 0; i < count; ++i) bins[i] = grid.cell(values[i]);
     if (even_) {
+      for (Index i = 0; i < count; ++i) bins[i] = grid.cell(values[i]);
       gather(edges, bins_, bins, count, edge);
       for (Index i = 0; i < count; ++i)
         out[i] = if_inside(values[i], bins[i] - (values[i] < edge[i]));
       return;
     }
+    for (Index i = 0; i < count; ++i) bins[i] = grid.cell(warp(values[i], logarithmic_));
     gather(first_bin_.data(), Index(grid.last) + 1, bins, count, bins);
     for (int32_t step = longest_step_; step > 0; step /= 2) {
       gather(edges + step, bins_, bins, count, edge);
@@ -77,6 +78,14 @@ class Binner {
     }
   };
 
+  // The bits of a positive float rise about as its logarithm, and a negative one's are below those.
+  static T warp(T value, bool logarithmic) {
+    const float narrow = float(value);
+    int32_t bits;
+    std::memcpy(&bits, &narrow, sizeof bits);
+    return logarithmic ? T(max(bits, 0)) : value;
+  }
+
   static T round_up(double edge) {
     const T nearest = T(edge);
     return nearest < edge ? T(__builtin_nextafterf(float(nearest), float(kInfinity))) : nearest;
@@ -89,15 +98,25 @@ class Binner {
     grid_ = usable ? Grid{low, scale, T(cells)} : Grid{0, 0, 0};
   }
 
-  // For uneven edges: a finer grid gives the first bin that each cell touches, and a binary search
-  // just long enough for the most crowded cell does the rest.
-  void index_edges() {
+  // Sets first_bin_ for a fine grid, and returns the most edges in one cell.
+  int32_t index_cells(bool logarithmic) {
+    logarithmic_ = logarithmic;
+    const auto place = [&](int32_t edge) { return warp(edges_[edge], logarithmic); };
     const int32_t cells = int32_t(clamp<Index>(Index(8) * bins_, 64, 1 << 20));
-    lay_grid(cells, edges_[min(1, bins_ - 1)], edges_[bins_ - 1]);
+    lay_grid(cells, place(min(1, bins_ - 1)), place(bins_ - 1));
     first_bin_.assign(max(cells + 2, 256), 0);
     int32_t crowd = 0;
-    for (int32_t i = 1; i < bins_; ++i) crowd = max(crowd, ++first_bin_[grid_.cell(edges_[i]) + 1]);
+    for (int32_t i = 1; i < bins_; ++i) crowd = max(crowd, ++first_bin_[grid_.cell(place(i)) + 1]);
     for (int32_t cell = 0; cell <= cells; ++cell) first_bin_[cell + 1] += first_bin_[cell];
+    return crowd;
+  }
+
+  // For uneven edges: a linear or logarithmic grid gives the first bin that each cell touches, and
+  // a binary search just long enough for the most crowded cell does the rest.
+  void index_edges() {
+    const int32_t log_crowd = index_cells(true);
+    int32_t crowd = index_cells(false);
+    if (log_crowd < crowd) crowd = index_cells(true);
     longest_step_ = crowd ? 1 << (31 - __builtin_clz(crowd)) : 0;
     // The search may step past the last bin, but no value reaches a NaN.
     edges_.resize(edges_.size() + longest_step_);
@@ -105,7 +124,7 @@ class Binner {
   }
 
   int32_t bins_ = 0, longest_step_ = 0;
-  bool even_ = false;
+  bool even_ = false, logarithmic_ = false;
   T highest_ = 0;
   Grid grid_{};
   Buffer<T> edges_;

@@ -40,30 +40,47 @@ struct PairCode {
 // Gathers pairs into the cells of a folded matrix.
 class PairCounter {
  public:
-  explicit PairCounter(int levels) : code(levels) {}
+  explicit PairCounter(int levels)
+      : code(levels), direct_(code.possible() <= Numbering::kMostDirect) {}
 
-  void reset(Index expected) {
-    // kNoPair is counted like any other, in the first cell, and left out at the end.
-    numbering_.reset(code.possible(), expected + 1);
+  // Begins a matrix, which `cells` ends.
+  void start(Index expected) {
+    const Index distinct = min(code.possible(), expected + 1);
+    const Index slots = direct_ ? code.possible() : distinct + 1;
+    if (!direct_) numbering_.reset(code.possible(), distinct);
+    if (counts_.size() < slots) counts_.assign(slots, 0);
+    seen_.reset(distinct + 1);
     cells_.reset(0);
+    // kNoPair is counted like any other, in the first cell, and left out at the end.
     pairs_[0] = PairCode::kNoPair;
-    waiting_ = 1;
+    waiting_ = 1, distinct_ = unsettled_ = 0;
   }
 
   // Adds `pair_at(i)` for each i below `count`.
   template <class PairAt>
   void add(Index count, const PairAt pair_at) {
+    constexpr Index kStep = 16;
     for (Index done = 0; done < count; done += kBlock) {
       if (waiting_ >= kBlock) flush();
       uint32_t* __restrict pairs = pairs_ + waiting_;
       const Index block = min(kBlock, count - done);
-      for (Index i = 0; i < block; ++i) pairs[i] = pair_at(done + i);
       waiting_ += block;
+      if (block < kStep) {
+        for (Index i = 0; i < block; ++i) pairs[i] = pair_at(done + i);
+        return;
+      }
+      // Rows are short, so the last step overlaps the one before it and leaves no scalar tail.
+      for (Index next = 0; next < block; next += kStep) {
+        const Index first = min(next, block - kStep);
+#pragma GCC unroll 1
+        for (Index i = 0; i < kStep; ++i) pairs[first + i] = pair_at(done + first + i);
+      }
     }
   }
 
   Cells cells() {
     flush();
+    settle(0);
     return {cells_.data() + 1, cells_.size() - 1, true};
   }
 
@@ -73,20 +90,38 @@ class PairCounter {
   static constexpr Index kBlock = 1024;
 
   void flush() {
-    const Index known = cells_.size();
-    numbering_.number(pairs_, waiting_);
-    cells_.resize(numbering_.count());
-    for (Index i = known; i < cells_.size(); ++i) {
-      const uint32_t pair = numbering_.key(i + 1);
-      cells_[i] = {int32_t(code.high(pair)), int32_t(code.low(pair)), 0};
+    if (!direct_) numbering_.number(pairs_, waiting_);
+    uint32_t* __restrict counts = counts_.data(), * __restrict seen = seen_.data();
+    Index distinct = distinct_;
+#pragma GCC unroll 4
+    for (Index i = 0; i < waiting_; ++i) {
+      seen[distinct] = pairs_[i];
+      distinct += counts[pairs_[i]]++ == 0;
     }
-    for (Index i = 0; i < waiting_; ++i) cells_[pairs_[i] - 1].amount += 1;
+    distinct_ = distinct;
+    if ((unsettled_ += waiting_) >> 31) settle(1);
     waiting_ = 0;
   }
 
+  // Moves each count to its cell, all but `kept`.
+  void settle(uint32_t kept) {
+    const Index known = cells_.size();
+    cells_.resize(distinct_);
+    Cell* __restrict cells = cells_.data();
+    for (Index i = 0; i < distinct_; ++i) {
+      const uint32_t slot = seen_[i], pair = direct_ ? slot : numbering_.key(slot);
+      const double amount = counts_[slot] - kept + (i < known ? cells[i].amount : 0);
+      cells[i] = {int32_t(code.high(pair)), int32_t(code.low(pair)), amount};
+      counts_[slot] = kept;
+    }
+    unsettled_ = 0;
+  }
+
+  bool direct_;  // whether a pair is its own slot; if not, its number is
   Numbering numbering_;
+  Buffer<uint32_t> counts_, seen_;
   Buffer<Cell> cells_;
-  Index waiting_ = 0;
+  Index waiting_ = 0, distinct_ = 0, unsettled_ = 0;
   uint32_t pairs_[2 * kBlock];
 };
 

@@ -16,7 +16,7 @@ struct Stretch {
 class Regions {
  public:
   Regions(Context& context, const Texture& texture, const View& labels, const View& ids)
-      : owners(size(texture.image)), starts((labels.data ? ids.shape[0] : 1) + 2, 0) {
+      : owners(size(texture.image)), starts(ids.shape[0] + 2, 0) {
     find_owners(context, texture, labels, ids);
     // A counting sort, which leaves region r with stretches starts[r]..starts[r + 1]-1.
     for_each_stretch(context, texture, [&](int32_t owner, const Stretch&) { ++starts[owner + 2]; });
@@ -25,6 +25,12 @@ class Regions {
     for_each_stretch(context, texture, [&](int32_t owner, const Stretch& stretch) {
       stretches[starts[owner + 1]++] = stretch;
     });
+  }
+
+  Index pixels(Index region) const {
+    Index total = 0;
+    for (Index s = starts[region]; s < starts[region + 1]; ++s) total += stretches[s].length;
+    return total;
   }
 
   Buffer<int32_t> owners;  // -1 for none
@@ -47,12 +53,9 @@ class Regions {
       for (Index chunk; tasks.next(chunk);) {
         const Index start = chunks.begin(chunk), count = chunks.size(chunk);
         int32_t* __restrict owner = &owners[start];
-        if (const int64_t* label = reader.read(start, count)) {
-          for (Index i = 0; i < count; ++i) {
-            owner[i] = i && label[i] == label[i - 1] ? owner[i - 1] : owner_of(label[i]);
-          }
-        } else {
-          fill(owner, count, 0);
+        const int64_t* label = reader.read(start, count);
+        for (Index i = 0; i < count; ++i) {
+          owner[i] = i && label[i] == label[i - 1] ? owner[i - 1] : owner_of(label[i]);
         }
         if (const uint8_t* used = static_cast<const uint8_t*>(texture.mask.data)) {
           for (Index i = 0; i < count; ++i) owner[i] |= -int32_t(used[start + i] == 0);
@@ -75,25 +78,70 @@ class Regions {
   }
 };
 
-template <class Level>
-void count_region(Context& context, const Texture& texture, const Level* image,
-                  const Regions& regions, int32_t region, const Offset& offset,
-                  PairCounter& counter) {
+// Adds the pairs from pixels p..p+count-1 for which `both_inside(p, q)` holds.
+template <class Inside>
+void add_run(const Texture& texture, const Offset& offset, Index p, Index count,
+             const Inside& both_inside, PairCounter& counter) {
+  visit_levels(texture, [&](const auto* image) {
+    counter.add(count, [=, code = counter.code, q = p + offset.flat](Index i) {
+      const uint32_t pair = code(image[p + i], image[q + i]);
+      return both_inside(p + i, q + i) ? pair : PairCode::kNoPair;
+    });
+  });
+}
+
+void count_image(Context& context, const Texture& texture, const Offset& offset,
+                 PairCounter& counter) {
+  const uint8_t* mask = static_cast<const uint8_t*>(texture.mask.data);
   const Box box = offset.anchors(whole(texture));
+  const Chunks chunks{box.size(), 1 << 17};
+  for (Index chunk = 0; chunk < chunks.count(); ++chunk) {
+    if (chunk) context.checkpoint();
+    for_each_run(texture, box, chunks.begin(chunk), chunks.end(chunk), [&](Index p, Index count) {
+      const auto unmasked = [mask](Index a, Index b) { return min(mask[a], mask[b]) != 0; };
+      mask ? add_run(texture, offset, p, count, unmasked, counter)
+           : add_run(texture, offset, p, count, [](Index, Index) { return true; }, counter);
+    });
+  }
+}
+
+void count_region(Context& context, const Texture& texture, const Regions& regions, int32_t region,
+                  const Offset& offset, PairCounter& counter) {
+  const Box box = offset.anchors(whole(texture));
+  const auto owned = [region, owners = regions.owners.data()](Index, Index q) {
+    return owners[q] == region;
+  };
   for (Index s = regions.starts[region]; s < regions.starts[region + 1]; ++s) {
     if (s % 512 == 511) context.checkpoint();
     const auto [z, y, x] = regions.stretches[s].at;
     if (z < box.begin[0] || z >= box.end[0] || y < box.begin[1] || y >= box.end[1]) continue;
     const Index begin = max(x, box.begin[2]),
                 end = min(x + regions.stretches[s].length, box.end[2]);
-    if (begin >= end) continue;
-    const Index p = flat_index(texture, z, y, begin), q = p + offset.flat;
-    const int32_t* partners = &regions.owners[q];
-    counter.add(end - begin, [=, code = counter.code](Index i) {
-      const uint32_t pair = code(image[p + i], image[q + i]);
-      return partners[i] == region ? pair : PairCode::kNoPair;
-    });
+    add_run(texture, offset, flat_index(texture, z, y, begin), end - begin, owned, counter);
   }
+}
+
+// Fills `out`, given `pixels_of(region)` and `count(region, offset, counter)`.
+template <class PixelsOf, class Count>
+void describe(Context& context, const Texture& texture, const Features& wanted, const View& out,
+              const PixelsOf& pixels_of, const Count& count) {
+  const Index groups = out.shape[2], merged = texture.offsets.shape[0] / groups;
+  const Index results = out.shape[1] * groups;
+  const Chunks chunks{results, clamp<Index>(results / 256, 1, 64)};
+  const double cost = 3.0 * texture.offsets.shape[0] * size(texture.image);
+  parallel_region(context, chunks.count(), cost, [&](Tasks& tasks) {
+    PairCounter counter(texture.levels);
+    FeatureFinder finder(context, wanted, texture.levels);
+    for (Index chunk; tasks.next(chunk);) {
+      for (Index result = chunks.begin(chunk); result < chunks.end(chunk); ++result) {
+        const int32_t region = int32_t(result / groups);
+        counter.start(pixels_of(region) * merged);
+        for (Index i = 0; i < merged; ++i)
+          count(region, Offset(texture, result % groups + i), counter);
+        finder.find(counter.cells(), static_cast<double*>(out.data) + result, results);
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -101,32 +149,19 @@ void count_region(Context& context, const Texture& texture, const Level* image,
 void haralick(Context& context, const Texture& texture, const View& labels, const View& ids,
               const Features& wanted, const View& out) {
   if (size(out) == 0) return;
+  if (!labels.data) {
+    return describe(
+        context, texture, wanted, out, [&](int32_t) { return size(texture.image); },
+        [&](int32_t, const Offset& offset, PairCounter& counter) {
+          count_image(context, texture, offset, counter);
+        });
+  }
   const Regions regions(context, texture, labels, ids);
-  const Index groups = out.shape[2], merged = texture.offsets.shape[0] / groups;
-  const Index results = out.shape[1] * groups;
-  const Chunks chunks{results, clamp<Index>(results / 256, 1, 64)};
-  const double cost = 5.0 * texture.offsets.shape[0] * size(texture.image);
-  parallel_region(context, chunks.count(), cost, [&](Tasks& tasks) {
-    PairCounter counter(texture.levels);
-    FeatureFinder finder(context, wanted, texture.levels);
-    for (Index chunk; tasks.next(chunk);) {
-      for (Index result = chunks.begin(chunk); result < chunks.end(chunk); ++result) {
-        const int32_t region = int32_t(result / groups);
-        Index pixels = 0;
-        for (Index s = regions.starts[region]; s < regions.starts[region + 1]; ++s) {
-          pixels += regions.stretches[s].length;
-        }
-        counter.reset(pixels * merged);
-        for (Index i = 0; i < merged; ++i) {
-          const Offset offset(texture, result % groups + i);
-          visit_levels(texture, [&](const auto* image) {
-            count_region(context, texture, image, regions, region, offset, counter);
-          });
-        }
-        finder.find(counter.cells(), static_cast<double*>(out.data) + result, results);
-      }
-    }
-  });
+  describe(
+      context, texture, wanted, out, [&](int32_t region) { return regions.pixels(region); },
+      [&](int32_t region, const Offset& offset, PairCounter& counter) {
+        count_region(context, texture, regions, region, offset, counter);
+      });
 }
 
 void matrix_features(Context& context, const View& matrices, bool symmetric, const Features& wanted,

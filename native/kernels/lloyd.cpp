@@ -109,7 +109,11 @@ void sweep(Context& context, const Points& points, const Screen* screen, int32_t
 void assign(Context& context, const Points& points, const View& centers, const View& labels,
             const View& sums) {
   const Screen screen(centers, points.values.shape[0]);
-  sweep(context, points, &screen, static_cast<int32_t*>(labels.data), sums);
+  // With many clusters the sums need chunks too long to share out, so they get a pass of their own.
+  const bool apart = sums.data && screen.count >= 64 &&
+                     chunks_of(points, screen.count).count() < 8 * (context.workers() - 1);
+  sweep(context, points, &screen, static_cast<int32_t*>(labels.data), apart ? View{} : sums);
+  if (apart) cluster_sums(context, points, labels, sums);
 }
 
 void cluster_sums(Context& context, const Points& points, const View& labels, const View& sums) {
@@ -129,9 +133,11 @@ double inertia(Context& context, const Points& points, const View& centers, cons
       const auto body = [&](Index start, Index count, const T* rows, const double* weights) {
         double sum = 0;
         for (Index i = 0; i < count; ++i) {
-          const double squared =
-              distance(rows + i * features, center + label[start + i] * features, features);
-          if (each) each[start + i] = squared;
+          const T* point = rows + i * features;
+          const double* own = center + label[start + i] * features;
+          // Only the distances that are handed out need to be summed in feature order.
+          const double squared = each ? each[start + i] = distance(point, own, features)
+                                      : distance_in_lanes(point, own, features);
           sum += weights ? weights[i] * squared : squared;
         }
         partial[chunk] += sum;

@@ -23,7 +23,7 @@ class Labeller {
     if (kLong && screen_->sorted()) return label_in_order(rows, count, labels);
     const Index bytes = kTilePoints * features_ * sizeof(T);
     for (Index i = 0; i < count; i += kTilePoints) {
-      prefetch(rows + i * features_, max<Index>(bytes, 4096), bytes);
+      if (bytes < 4096) prefetch(rows + i * features_, 4096, bytes);
       label_tile(rows + i * features_, min(kTilePoints, count - i), labels + i);
     }
   }

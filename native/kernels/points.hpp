@@ -26,6 +26,27 @@ double distance(const T* point, const double* center, Index features) {
   return sum;
 }
 
+// The same distance, summed in eight lanes at any vector width: it may differ in the last bits.
+template <class T>
+double distance_in_lanes(const T* point, const double* center, Index features) {
+  constexpr Index kWidth = kLanes<double>, kParts = 8 / kWidth;
+  const Index whole = features / 8 * 8;
+  double sum = distance(point + whole, center + whole, features - whole);
+  if (whole == 0) return sum;
+  Vec<double> parts[kParts] = {};
+  for (Index f = 0; f < whole; f += 8) {
+    unroll<kParts>([&](auto p) {
+      Vec<double> step;
+      unroll<kWidth>([&](auto lane) { step[lane.value] = point[f + p * kWidth + lane]; });
+      step -= load(center + f + p * kWidth);
+      parts[p] += step * step;
+    });
+  }
+  double s[8];
+  std::memcpy(s, parts, sizeof s);
+  return sum + (((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7])));
+}
+
 // Reads points as rows of T, with their weights, by default in batches for the first-level cache.
 template <class T>
 class PointReader {
@@ -92,7 +113,11 @@ void to_columns(const T* __restrict rows, Index count, Features features, T* __r
         const Index f = min<Index>(next, features - kSide);
         Vec<T> square[kSide];
         const T* row = rows + i * features + f;
-        unroll<kSide>([&](auto j) { square[j] = load(row), row += features; });
+        unroll<kSide>([&](auto j) {
+          square[j] = load(row);
+          prefetch(row, kSide * features * sizeof(T), 64);
+          row += features;
+        });
         transpose(square);
         for (Index j = 0; j < kSide; ++j) store(columns + (f + j) * kTilePoints + i, square[j]);
       }

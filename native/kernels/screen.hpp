@@ -38,9 +38,13 @@ class Screen {
       const double* center = centers + c * features;
       labels[c] = int32_t(c);
       squared[c] = distance(origin.data(), center, features);
-      if (!(squared[c] <= kFar)) continue;
+      if (!(squared[c] <= kFar)) {
+        squared[c] = kInfinity;
+        continue;
+      }
       for (Index f = 0; f < features; ++f) shifted[c * features + f] = center[f] - origin[f];
     }
+    retire_repeats(squared.data());
     if (features >= 16 && count >= 64 && points >= 4096) sort_along_axis(shifted.data());
     for (Index c = 0; c < count; ++c) {
       if (squared[labels[c]] <= kFar) lengths[c] = float(squared[labels[c]]);
@@ -78,6 +82,18 @@ class Screen {
     }
     const double low = values[(samples - 1) / 2], high = values[samples / 2];
     return float(clamp(abs(low) < abs(high) ? low : high, -1e38, 1e38));
+  }
+
+  // A centre that repeats an earlier one can't win, yet would tie at every point. This finds those
+  // that are next to their twin in order of length, and makes them far.
+  void retire_repeats(double* squared) const {
+    Buffer<int32_t> order(count);
+    std::memcpy(order.data(), labels.data(), count * sizeof(int32_t));
+    sort_by(squared, order.data(), count);
+    for (Index i = 1; i < count; ++i) {
+      const double *a = centers + order[i - 1] * features, *b = centers + order[i] * features;
+      if (!std::memcmp(a, b, features * sizeof(double))) squared[order[i]] = kInfinity;
+    }
   }
 
   double dot(const double* a, const double* b) const {

@@ -64,7 +64,7 @@ class Seeder {
     const auto batch = [&](Index start, Index count, const T* rows, const double* weights) {
       for (Index i = 0; i < count; ++i) {
         const double squared =
-            has_winner_ ? distance(rows + i * features_, winner_.data(), features_) : 1;
+            has_winner_ ? distance_in_lanes(rows + i * features_, winner_.data(), features_) : 1;
         body(start + i, min(squared, nearest_[start + i]) * (weights ? weights[i] : 1));
       }
     };
@@ -110,30 +110,46 @@ class Seeder {
   void weigh(Tasks& tasks, Index rivals) {
     PointReader<T> reader(points_);
     Buffer<T> transposed(features_ * kTilePoints);
-    Buffer<double> columns(features_ * kTilePoints), left;
-    const auto weigh_tile = [&](double* nearest, const T* rows, const double* weights,
-                                Index count) {
-      to_columns(rows, count, features_, transposed.data());
-      for (Index i = 0; i < features_ * kTilePoints; ++i) columns[i] = transposed[i];
+    Buffer<double> widened(features_ * kTilePoints), distances((rivals + 1) * kTilePoints, 0), left;
+    const auto center = [&](Index t) {
+      return t < rivals ? &candidates_[t * features_] : winner_.data();
+    };
+    const auto measure = [&](const T* rows, Index count) {
+      if (features_ < 32) {
+        to_columns(rows, count, features_, transposed.data());
+        for (Index i = 0; i < features_ * kTilePoints; ++i) widened[i] = transposed[i];
+        for (Index t = 0; t <= rivals; ++t) {
+          measure_columns(widened.data(), center(t), &distances[t * kTilePoints]);
+        }
+        return;
+      }
+      for (Index i = 0; i < count; ++i) {
+        const T* row = rows + i * features_;
+        prefetch(row, 4096, features_ * sizeof(T));
+        for (Index f = 0; f < features_; ++f) widened[f] = row[f];
+        for (Index t = 0; t <= rivals; ++t) {
+          distances[t * kTilePoints + i] = distance_in_lanes(widened.data(), center(t), features_);
+        }
+      }
+    };
+    const auto weigh_tile = [&](double* __restrict nearest, const double* weights, Index count) {
       alignas(64) Tile weight;
       for (Index i = 0; i < kTilePoints; ++i) weight[i] = i < count;
       if (weights) std::memcpy(weight, weights, count * sizeof(double));
-      for_each_distance(columns.data(), winner_.data(), [&](Index i, Vec<double> squared) {
-        store(nearest + i, min(squared, load(nearest + i)));
-      });
+      const double* __restrict squared = &distances[rivals * kTilePoints];
+      for (Index i = 0; i < kTilePoints; ++i) nearest[i] = min(squared[i], nearest[i]);
       for (Index t = 0; t < rivals; ++t) {
-        double* sum = &left[t * kTilePoints];
-        for_each_distance(
-            columns.data(), &candidates_[t * features_], [&](Index i, Vec<double> squared) {
-              store(sum + i, load(sum + i) + load(weight + i) * min(squared, load(nearest + i)));
-            });
+        double* __restrict sum = &left[t * kTilePoints];
+        squared = &distances[t * kTilePoints];
+        for (Index i = 0; i < kTilePoints; ++i) sum[i] += weight[i] * min(squared[i], nearest[i]);
       }
     };
     for (Index chunk; tasks.next(chunk);) {
       left.assign(rivals * kTilePoints, 0);
       const auto batch = [&](Index start, Index count, const T* rows, const double* weights) {
         for (Index i = 0; i < count; i += kTilePoints) {
-          weigh_tile(&nearest_[start + i], rows + i * features_, weights ? weights + i : nullptr,
+          measure(rows + i * features_, min(kTilePoints, count - i));
+          weigh_tile(&nearest_[start + i], weights ? weights + i : nullptr,
                      min(kTilePoints, count - i));
         }
       };
@@ -143,9 +159,7 @@ class Seeder {
     }
   }
 
-  // Calls `body(first point, distances)` for each vector of a tile's points.
-  template <class Body>
-  void for_each_distance(const double* columns, const double* center, const Body& body) const {
+  void measure_columns(const double* columns, const double* center, double* distances) const {
     constexpr Index kWidth = kLanes<double>, kStrip = 8;
     for (Index first = 0; first < kTilePoints; first += kStrip * kWidth) {
       Vec<double> sums[kStrip] = {};
@@ -157,7 +171,7 @@ class Seeder {
         }
       }
 #pragma GCC unroll 8
-      for (Index s = 0; s < kStrip; ++s) body(first + s * kWidth, sums[s]);
+      for (Index s = 0; s < kStrip; ++s) store(distances + first + s * kWidth, sums[s]);
     }
   }
 

@@ -9,6 +9,9 @@ namespace {
 // Numbers keys 1, 2, ... in the order that they are first seen.
 class Numbering {
  public:
+  // Up to this many possible keys each has a slot of its own. More are hashed.
+  static constexpr Index kMostDirect = 1 << 18;
+
   // Forgets all keys, and makes room for `expected` more, each below `possible`.
   void reset(Index possible, Index expected) {
     for (uint32_t number = 1; number <= count_; ++number) numbers_[slots_[number]] = 0;
@@ -51,8 +54,6 @@ class Numbering {
   uint32_t key(Index number) const { return hashed_ ? keys_[number] : slots_[number]; }
 
  private:
-  static constexpr Index kMostDirect = 1 << 18;
-
   bool hashed_ = false;
   int bits_ = 0;
   uint32_t count_ = 0;
@@ -60,41 +61,60 @@ class Numbering {
   Buffer<uint32_t> slots_, keys_;  // by number
 };
 
-// Positive amounts summed by a small key, and listed in the order that the keys were first seen.
+// Positive amounts summed by a small key.
 class Tally {
  public:
-  explicit Tally(Index possible) : amounts_(possible, 0), keys_(possible + 1) {}
+  explicit Tally(Index possible) : possible_(possible) {}
 
-  // Starts again with what `source(add)` passes to `add(key, amount)`.
-  template <class Source>
-  void collect(const Source& source) {
-    double* __restrict amounts = amounts_.data();
-    int32_t* __restrict keys = keys_.data();
-    for (Index i = 0; i < count_; ++i) amounts[keys[i]] = 0;
-    Index count = 0;
-    source([&](int32_t key, double amount) {
-      if (amounts[key] == 0) keys[count++] = key;
-      amounts[key] += amount;
-    });
-    count_ = count;
+  // Where to add the amounts, by key. It is all zeros.
+  double* open() {
+    if (bins_.size() == 0) {
+      bins_.assign(possible_, 0);
+      keys_.reset(possible_ + kLanes), amounts_.reset(possible_ + kLanes);
+    }
+    count_ = 0;
+    return bins_.data();
   }
 
-  // The sum of `term(key, amount)`.
+  // Lists the amounts. `for_each_key(body)` calls `body` with every key in use, and may repeat
+  // keys or add others.
+  template <class ForEachKey>
+  void close(const ForEachKey& for_each_key) {
+    double* __restrict bins = bins_.data(), * __restrict keys = keys_.data();
+    double* __restrict amounts = amounts_.data();
+    Index count = 0;
+    for_each_key([&](int32_t key) {
+      keys[count] = key, amounts[count] = bins[key];
+      count += bins[key] > 0;
+      bins[key] = 0;
+    });
+    count_ = count;
+    fill(keys + count, kLanes, keys[0]);
+    fill(amounts + count, kLanes, 0.0);
+  }
+
+  // The sum of `term(key, amount)`, which is 0 for an amount of 0. The order of the additions is
+  // the same at any vector width.
   template <class Term>
   double sum(const Term& term) const {
-    double total = 0;
-    for (Index i = 0; i < count_; ++i) total += term(double(keys_[i]), amounts_[keys_[i]]);
-    return total;
+    const double *keys = keys_.data(), *amounts = amounts_.data();
+    double s[kLanes] = {};
+    for (Index i = 0; i < count_; i += kLanes) {
+#pragma GCC unroll 1
+      for (Index lane = 0; lane < kLanes; ++lane)
+        s[lane] += term(keys[i + lane], amounts[i + lane]);
+    }
+    return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
   }
 
   Index count() const { return count_; }
-  int32_t key(Index i) const { return keys_[i]; }
-  double amount(int32_t key) const { return amounts_[key]; }
+  double first_key() const { return keys_[0]; }
 
  private:
-  Buffer<double> amounts_;
-  Buffer<int32_t> keys_;
-  Index count_ = 0;
+  static constexpr Index kLanes = 8;
+
+  Index possible_, count_ = 0;
+  Buffer<double> bins_, keys_, amounts_;
 };
 
 }  // namespace

@@ -222,7 +222,7 @@ class TileMapper {
 
   void find_afresh(Index top, Index bottom, Index begin, Index end, FeatureValues& found) {
     job_.context.checkpoint();
-    counter_.reset((bottom - top) * (end - begin));
+    counter_.start((bottom - top) * (end - begin));
     for (Index row = top; row < bottom; ++row) {
       const uint32_t* pairs = &pairs_[row * columns_.size() + begin];
       counter_.add(end - begin, [=](Index i) { return pairs[i]; });

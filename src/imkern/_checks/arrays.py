@@ -21,7 +21,9 @@ class TooLargeError(ValueError, MemoryError):
 
 
 def check_fits(shape: tuple[int, ...], dtype: DTypeLike, cure: str) -> None:
-    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if (count := math.prod(shape)) < 2**20:
+        return
+    size = count * np.dtype(dtype).itemsize
     if size > _limits.memory():
         raise TooLargeError(
             f"the result would need {size >> 30:,} GiB, and there are "

@@ -52,6 +52,7 @@ FEATURE_SETS = {
     ),
 }
 FEATURE_SETS["all"] = tuple(dict.fromkeys(sum(FEATURE_SETS.values(), DEFAULTS)))
+_MEANINGS = {name: (name,) for name in FEATURE_SETS["all"]} | FEATURE_SETS
 
 
 class Aggregation(NamedTuple):
@@ -107,7 +108,7 @@ def check_regions(
         aggregation = AGGREGATIONS[choice(aggregate, "aggregate", AGGREGATIONS)]
         if aggregation.in_plane and pixels.image.ndim == 3:
             if default_offsets:
-                pixels = pixels._replace(offsets=DIRECTIONS[3][:4])
+                pixels = pixels._replace(offsets=DIRECTIONS[2])
             elif pixels.offsets[:, 0].any():
                 raise ValueError(f"offsets must stay within a slice for aggregate={aggregate!r}")
     if labels is None:
@@ -206,13 +207,13 @@ def _as_list(features: Any) -> list[Any]:
 
 
 def _check_names(items: list[Any]) -> tuple[str, ...]:
-    known = FEATURE_SETS["all"]
     names: list[str] = []
     for item in items:
-        if not isinstance(item, str) or (item not in known and item not in FEATURE_SETS):
+        try:
+            names += _MEANINGS[item]
+        except (KeyError, TypeError):
             raise ValueError(
-                f"features has {item!r}, which is none of {', '.join(known)}; "
+                f"features has {item!r}, which is none of {', '.join(FEATURE_SETS['all'])}; "
                 f"nor one of the sets {', '.join(FEATURE_SETS)}"
-            )
-        names += FEATURE_SETS.get(item, [item])
+            ) from None
     return tuple(dict.fromkeys(names))

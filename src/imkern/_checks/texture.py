@@ -21,14 +21,13 @@ from .arrays import (
 )
 
 MOST_LEVELS = 65536
-_PLANAR = [(0, 1), (1, 1), (1, 0), (1, -1)]
+# Offsets are kept as (plane, row, column), for 2-D images too.
+_PLANAR = [(0, 0, 1), (0, 1, 1), (0, 1, 0), (0, 1, -1)]
 DIRECTIONS = {
     2: np.array(_PLANAR, np.int64),
-    3: np.array(
-        [(0, *step) for step in _PLANAR] + [(1, y, x) for y in (-1, 0, 1) for x in (-1, 0, 1)],
-        np.int64,
-    ),
+    3: np.array(_PLANAR + [(1, y, x) for y in (-1, 0, 1) for x in (-1, 0, 1)], np.int64),
 }
+_LEVELS_HELD = {"?": 2, "B": 256, "H": 65536}
 
 
 class Quantization(NamedTuple):
@@ -44,7 +43,7 @@ class Quantization(NamedTuple):
 
 
 class Texture(NamedTuple):
-    """Contiguous arrays, with 2-D images as one plane and their offsets to match."""
+    """Contiguous arrays, with a 2-D image as one plane."""
 
     image: Array
     mask: Array | None
@@ -100,7 +99,7 @@ def check_pixels(
     if levels is not None:
         levels = integer(levels, "levels", 1, MOST_LEVELS)
     elif values.dtype.char in "B?":
-        levels = 256 if values.dtype.char == "B" else 2
+        levels = _LEVELS_HELD[values.dtype.char]
     else:
         raise ValueError(
             f"levels must be given for an image of {values.dtype}; unless it holds grey levels "
@@ -122,15 +121,14 @@ def to_texture(
     if limits is not None:
         image = quantize(Quantization(image, mask, levels, *limits))
     else:
-        if first_level or levels < {"B": 256, "H": 65536, "?": 2}.get(image.dtype.char, math.inf):
+        if first_level or levels < _LEVELS_HELD.get(image.dtype.char, math.inf):
             _check_grey_levels(image, mask, first_level, first_level + levels, extrema)
         if first_level or image.dtype != level_dtype(levels):
             image = quantize(Quantization(image, mask, levels, first_level, first_level + levels))
-    shape = image.shape if image.ndim == 3 else (1, *image.shape)
-    steps = np.zeros((len(offsets), 3), np.int64)
-    steps[:, 3 - image.ndim :] = offsets
-    mask = None if mask is None else np.ascontiguousarray(mask).reshape(shape)
-    return Texture(np.ascontiguousarray(image).reshape(shape), mask, steps, levels)
+    image, mask = np.ascontiguousarray(image), None if mask is None else np.ascontiguousarray(mask)
+    if image.ndim == 3:
+        return Texture(image, mask, offsets, levels)
+    return Texture(image[None], None if mask is None else mask[None], offsets, levels)
 
 
 def check_matrices_fit(pixels: Pixels) -> tuple[int, int, int]:
@@ -164,7 +162,9 @@ def _check_offsets(offsets: ArrayLike | None, shape: tuple[int, ...]) -> Array:
         raise ValueError("offsets must be whole numbers of pixels; round them")
     # Any step that leaves the image finds no pairs.
     sides = np.array(shape, float)
-    return np.maximum(np.minimum(steps, sides), -sides).astype(np.int64)
+    clipped = np.zeros((len(steps), 3), np.int64)
+    clipped[:, -len(shape) :] = np.maximum(np.minimum(steps, sides), -sides)
+    return clipped
 
 
 def _check_grey_levels(

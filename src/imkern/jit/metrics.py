@@ -13,7 +13,7 @@ from .compiling import blaming, cached, jitted
 
 # Labels rows of points, and returns whether all their distances were usable.
 Labeller = Callable[[Array, Array, Array], bool]
-_TILE = 128
+_TILE = 48
 
 
 def assign_by_metric(
@@ -22,19 +22,21 @@ def assign_by_metric(
     if metric == "cosine":
         centers = unit_vectors(centers)
     custom = None if isinstance(metric, str) else _compile_labeller(metric)
+    if not custom:
+        centers = np.pad(centers, [(0, 0), (0, -centers.shape[1] % 4)])
     rows = max(1, min(2**17 // points.shape[1], 2 ** (18 if custom else 23) // centers.size))
 
     def label(start: int) -> None:
         block, out = points[start : start + rows], labels[start : start + rows]
-        if not np.isfinite(block).all():
-            raise ValueError(NOT_FINITE)
         if custom:
+            if not np.isfinite(block).all():
+                raise ValueError(NOT_FINITE)
             # Copies, since the function could write to its arguments.
             if not custom(block.astype(np.float64, order="C"), centers.copy(), out):
                 raise ValueError(METRIC_FAILED)
-        elif not _label_builtin(
-            block.astype(np.float64, order="C"), centers, metric == "cosine", out
-        ):
+            return
+        block = np.ascontiguousarray(block, np.float32 if block.dtype.char in "f?BbHh" else float)
+        if not _label_builtin(block, centers, metric == "cosine", out):
             raise ValueError(NOT_FINITE)
 
     parallel_for(label, range(0, len(points), rows), workers)
@@ -42,27 +44,32 @@ def assign_by_metric(
 
 @cached
 def _label_builtin(points: Array, centers: Array, cosine: bool, labels: Array) -> bool:
-    """The inner loops run across a tile of points, so they vectorise with sums in feature order."""
-    features = points.shape[1]
-    columns = np.zeros((features, _TILE))
+    """The inner loops run across a tile of points, so they vectorise with sums in feature order.
+
+    They take four features at a time, for which the centres are padded with zeros.
+    """
+    columns = np.zeros((centers.shape[1], _TILE))
     sums, least, nearest = np.empty(_TILE), np.empty(_TILE), np.zeros(_TILE, np.int64)
     for start in range(0, len(points), _TILE):
         count = min(_TILE, len(points) - start)
         for i in range(count):
             least[i] = np.inf
-            for f in range(features):
-                columns[f, i] = points[start + i, f]
+            point = points[start + i]
+            for f in range(len(point)):
+                columns[f, i] = point[f]
         for c in range(len(centers)):
-            for i in range(count):
+            for i in range(_TILE):
                 sums[i] = 0.0
-            for f in range(features):
-                column, center = columns[f], centers[c, f]
+            for f in range(0, len(columns), 4):
+                w, x, y, z = columns[f], columns[f + 1], columns[f + 2], columns[f + 3]
+                p, q, r, s = centers[c, f], centers[c, f + 1], centers[c, f + 2], centers[c, f + 3]
                 if cosine:
-                    for i in range(count):
-                        sums[i] -= column[i] * center
+                    for i in range(_TILE):
+                        sums[i] = sums[i] - w[i] * p - x[i] * q - y[i] * r - z[i] * s
                 else:
-                    for i in range(count):
-                        sums[i] += abs(column[i] - center)
+                    for i in range(_TILE):
+                        half = sums[i] + abs(w[i] - p) + abs(x[i] - q)
+                        sums[i] = half + abs(y[i] - r) + abs(z[i] - s)
             for i in range(count):
                 nearest[i] = c if sums[i] < least[i] else nearest[i]
                 least[i] = min(least[i], sums[i])
