@@ -37,6 +37,9 @@ endfunction()
 
 add_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  # GCC 12 moves integers through MMX registers and never clears them, which turns the next long
+  # double arithmetic anywhere in the thread into NaN.
+  target_compile_options(imkern_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-mno-mmx>)
   # core/dispatch.cpp asks the processor for these same features.
   set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   add_instruction_set(avx2 ${avx2})

@@ -1,4 +1,4 @@
-"""Calls beside the benchmarked ones. None may be slower than scikit-image, scikit-learn or NumPy."""
+"""Calls off the main path. None may be slower than scikit-image, scikit-learn or NumPy."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -159,7 +159,7 @@ JOBS: dict[str, Callable[[], Job]] = {
     "kmeans k=2": lambda: lloyd(colours(), 2),
     "kmeans k=1000": lambda: lloyd(colours(), 1000),
     "kmeans d=1": lambda: lloyd(normal(250_000, 1), 16),
-    "kmeans d=1, k=1000": lambda: lloyd(normal(100_000, 1), 1000),
+    "kmeans d=1, k=1000": lambda: lloyd(normal(100_000, 1).astype(float), 1000),
     "kmeans d=8": lambda: lloyd(normal(100_000, 8), 16),
     "kmeans d=200": lambda: lloyd(normal(20_000, 200), 64),
     "kmeans d=200, k=2": lambda: lloyd(normal(20_000, 200), 2),

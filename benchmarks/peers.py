@@ -51,6 +51,10 @@ def optional(name: str) -> Any:
     return library
 
 
+def installed() -> bool:
+    return any(map(find_spec, ["SimpleITK", "diplib", "faiss", "fast_histogram", "curvelets"]))
+
+
 def glcm(image: Array, levels: int) -> Iterator[Peer]:
     yield Peer(
         "scikit-image",

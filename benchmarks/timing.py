@@ -27,3 +27,20 @@ def best_times(
                 best[name] = min(best[name], elapsed)
                 spent[name] += elapsed
     return best
+
+
+def speed_up(
+    ours: Callable[[], object], rivals: Mapping[str, Callable[[], object]], least: float
+) -> tuple[float, str, float]:
+    """Return our time, the fastest rival and its time.
+
+    If the ratio is below `least`, measure up to three more times before believing it.
+    """
+    calls = {"": ours, **rivals}
+    best = best_times(calls)
+    for _ in range(3):
+        if min(best[name] for name in rivals) >= least * best[""]:
+            break
+        best = {name: min(time, best[name]) for name, time in best_times(calls).items()}
+    fastest = min(rivals, key=best.__getitem__)
+    return best[""], fastest, best[fastest]

@@ -45,7 +45,7 @@ def glcm(image: Array, levels: int) -> Job:
     return call("glcm", image, levels=levels, against=partial(peers.glcm, image, levels))
 
 
-def haralick(image: Array, count: int = 100) -> Job:
+def haralick(image: Array, count: int) -> Job:
     patches = pictures.patches(image, 64, count)
     options = {"features": ik.FEATURE_SETS["haralick"][:13], "base": 2}
     return Job(
@@ -55,9 +55,23 @@ def haralick(image: Array, count: int = 100) -> Job:
     )
 
 
-def texture_map(image: Array, side: int = 1024) -> Job:
-    image = image[:side, :side] // np.uint8(8)
-    shared = "asm entropy correlation homogeneity contrast cluster_shade cluster_prominence".split()
+def cells(side: int, cell: int) -> Array:
+    """Labels that cut a square image into square cells."""
+    count = side // cell
+    return np.arange(1, count**2 + 1).reshape(count, count).repeat(cell, 0).repeat(cell, 1)
+
+
+def texture_map(image: Array) -> Job:
+    image = image // np.uint8(8)
+    shared = [
+        "asm",
+        "entropy",
+        "correlation",
+        "homogeneity",
+        "contrast",
+        "cluster_shade",
+        "cluster_prominence",
+    ]
     against = partial(peers.texture_map, image, 15, 32)
     return call("texture_map", image, 15, (0, 1), levels=32, features=shared, against=against)
 
@@ -132,12 +146,28 @@ def curvelet(image: Array, dtype: str) -> Job:
     )
 
 
-def on_photographs(grey: Callable[[], Array], pixels: Callable[[], Array]) -> list[Workload]:
+def on_photographs(smooth: bool = False, tenfold: bool = False) -> list[Workload]:
+    """The workloads whose input is photographs: the usual ones, or others, or ten times as much."""
+    times, side = (10, 1620) if tenfold else (1, 512)
+
+    def grey() -> Array:
+        mosaic = pictures.smooth_mosaic() if smooth else pictures.mosaic()
+        return np.tile(mosaic, (2, 5)) if tenfold else mosaic
+
+    def pixels() -> Array:
+        return np.tile(pictures.pixels(smooth), (times, 1))
+
+    def quarter() -> Array:
+        return np.tile(grey()[:1024, :1024], (2, 5) if tenfold else 1)
+
+    def patches() -> Array:
+        return patch_rows(grey(), 10, 100_000 * times)
+
     return [
         Workload("glcm, 256 levels", 3, lambda: glcm(grey(), 256)),
         Workload("glcm, 16 levels", 6, lambda: glcm(grey(), 16)),
-        Workload("haralick, 100 patches", 50, lambda: haralick(grey())),
-        Workload("texture_map", 100, lambda: texture_map(grey())),
+        Workload("haralick, 100 patches", 50, lambda: haralick(grey(), 100 * times)),
+        Workload("texture_map", 100, lambda: texture_map(quarter())),
         Workload("reconstruct uint8, mask − 30", 20, lambda: domes(grey(), "u1")),
         Workload("reconstruct uint8, erosion", 20, lambda: opening(grey(), "u1")),
         Workload("reconstruct float32, mask − 30", 10, lambda: domes(grey(), "f4")),
@@ -146,20 +176,19 @@ def on_photographs(grey: Callable[[], Array], pixels: Callable[[], Array]) -> li
         Workload("erode float32", 5, lambda: erode(grey(), "f4", ik.disk(20))),
         Workload("kmeans pixels, k=8", 5, lambda: kmeans(pixels().astype("f4"), 8)),
         Workload("kmeans pixels, k=64", 8, lambda: kmeans(pixels().astype("f4"), 64)),
-        Workload("kmeans patches, k=256", 2, lambda: kmeans(patch_rows(grey(), 10, 100_000), 256)),
+        Workload("kmeans patches, k=256", 2, lambda: kmeans(patches(), 256)),
         Workload("histogram uint8", 2, lambda: histogram(grey(), "u1")),
         Workload("histogram float32", 3, lambda: histogram(grey(), "f4")),
         Workload("hsv_histogram", 1.5, lambda: hsv_histogram(pixels())),
-        Workload("curvelet float64", 1.2, lambda: curvelet(grey()[:512, :512], "f8")),
-        Workload("curvelet float32", 2, lambda: curvelet(grey()[:512, :512], "f4")),
+        Workload("curvelet float64", 1.2, lambda: curvelet(grey()[:side, :side], "f8")),
+        Workload("curvelet float32", 2, lambda: curvelet(grey()[:side, :side], "f4")),
     ]
 
 
 WORKLOADS = [
-    *on_photographs(pictures.mosaic, pictures.pixels),
+    *on_photographs(),
     Workload("reconstruct spiral", 1, lambda: winding(pictures.spiral(2048))),
     Workload("reconstruct serpentine, rows", 1, lambda: winding(pictures.serpentine(2048))),
     Workload("reconstruct serpentine, columns", 1, lambda: winding(pictures.serpentine(2048).T)),
     Workload("reconstruct white noise", 1, lambda: domes(pictures.noise(2048, 2048), "u1")),
 ]
-OTHER_PHOTOGRAPHS = on_photographs(pictures.smooth_mosaic, partial(pictures.pixels, smooth=True))

@@ -56,7 +56,7 @@ def astronaut():
 
 @pytest.fixture(scope="session")
 def public_data():
-    """Return a function from a data set's name to its folder, which skips the test if it is absent."""
+    """A function from a data set's name to its folder, which skips the test if it is absent."""
 
     def find(name):
         folder = Path(__file__).parents[2] / "shared" / "data" / name

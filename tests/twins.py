@@ -1,7 +1,6 @@
 """Running a kernel every way that it can run, and beside its reference."""
 
 import dataclasses
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -9,20 +8,11 @@ from hypothesis import strategies as st
 
 import imkern as ik
 from imkern import _imkern_native as native
+from imkern._runtime import instruction_set
 
 INTEGERS = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8"]
 DTYPES = ["?", *INTEGERS, "f4", "f8"]
 generators = st.integers(0, 2**32).map(np.random.default_rng)
-
-
-@contextmanager
-def instruction_set(name):
-    previous = native.isa()
-    native.use_isa(name)
-    try:
-        yield
-    finally:
-        native.use_isa(previous)
 
 
 def arrays_in(result):
@@ -54,7 +44,10 @@ def each_way(workers=(1, 2)):
 
 def everywhere(function, *args, teams=(1, 2), **kwargs):
     """Call on every instruction set and team size; the results must have the same bits."""
-    results = [function(*args, **kwargs, workers=workers) for workers in each_way(teams)]
+    results = []
+    for workers in each_way(teams):
+        results.append(function(*args, **kwargs, workers=workers))
+        assert np.longdouble(1) / 3 > 0, "the kernel left the x87 registers unusable"
     for result in results[1:]:
         assert_same(result, results[0])
     return results[0]

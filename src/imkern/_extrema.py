@@ -1,16 +1,20 @@
+"""The least and greatest value of an array, by the native kernel."""
+
 import numpy as np
 
 from . import _imkern_native as native
-from ._checks.arrays import Array
+from ._checks.arrays import Array, Extrema
 
 
-def extrema(values: Array, mask: Array | None, workers: int) -> Array:
-    """Return the least and greatest value in use: empty if there is none, with a NaN if there is."""
-    if values.ndim > 1 and not values.flags.c_contiguous:
-        axes = memory_order(values)
-        values, mask = values.transpose(axes), None if mask is None else mask.transpose(axes)
-    out = np.empty(2, values.dtype)
-    return out if native.extrema(values, mask, out, workers) else out[:0]
+def extrema_on(workers: int) -> Extrema:
+    def extrema(values: Array, mask: Array | None) -> Array:
+        if values.ndim > 1 and not values.flags.c_contiguous:
+            axes = memory_order(values)
+            values, mask = values.transpose(axes), None if mask is None else mask.transpose(axes)
+        out = np.empty(2, values.dtype)
+        return out if native.extrema(values, mask, out, workers) else out[:0]
+
+    return extrema
 
 
 def memory_order(array: Array) -> list[int]:

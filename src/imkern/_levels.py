@@ -8,7 +8,7 @@ import numpy as np
 from . import _imkern_native as native
 from ._checks.arrays import Array, within
 from ._checks.texture import Pixels, Quantization, Texture, to_texture
-from ._extrema import extrema
+from ._extrema import extrema_on
 
 _EXACT_IN_FLOAT64 = 2**52
 
@@ -16,7 +16,7 @@ _EXACT_IN_FLOAT64 = 2**52
 def read_texture(pixels: Pixels, workers: int, first_level: int = 0) -> Texture:
     return to_texture(
         pixels,
-        lambda values, mask: extrema(values, mask, workers),
+        extrema_on(workers),
         lambda job: uniform_levels(job, workers),
         first_level,
     )
@@ -51,12 +51,12 @@ def _count_passed(job: Quantization, limits: list[float], workers: int) -> Array
     """Return how many of the ascending `limits` each pixel is above."""
     image, mask = job.image, job.mask
     out = np.empty(image.shape, job.dtype)
-    if image.dtype.kind in "iu" and image.itemsize == 8 and limits:
-        if max(-limits[0], limits[-1]) >= _EXACT_IN_FLOAT64:
-            ends = np.iinfo(image.dtype)
-            inside = np.array([x for x in limits if ends.min <= x <= ends.max], image.dtype)
-            out[...] = np.searchsorted(inside, image) + sum(x < ends.min for x in limits)
-            return out if mask is None else np.multiply(out, mask, out=out)
+    wide = image.dtype.kind in "iu" and image.itemsize == 8
+    if wide and limits and max(-limits[0], limits[-1]) >= _EXACT_IN_FLOAT64:
+        ends = np.iinfo(image.dtype)
+        inside = np.array([x for x in limits if ends.min <= x <= ends.max], image.dtype)
+        out[...] = np.searchsorted(inside, image) + sum(x < ends.min for x in limits)
+        return out if mask is None else np.multiply(out, mask, out=out)
     # No pixel is above infinity or NaN.
     lower_edges = [math.nextafter(x, math.inf) for x in limits if x < math.inf]
     native.digitize(image, mask, np.r_[-math.inf, lower_edges, math.inf], out, workers)

@@ -36,8 +36,8 @@ class Wedge(NamedTuple):
     Attributes
     ----------
     shape : (int, int)
-        Coefficient ``[i, j]`` lies at row ``i / shape[0]`` and column ``j / shape[1]``, as fractions
-        of the image.
+        Coefficient ``[i, j]`` lies at row ``i / shape[0]`` and column ``j / shape[1]``, as
+        fractions of the image.
     angle : float
         The direction of the edges that it responds to: radians in [0, π) from the rows' direction,
         with rows growing downward. NaN for the coarsest scale and for wavelets.

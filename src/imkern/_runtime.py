@@ -1,6 +1,8 @@
 """The instruction set and the number of threads."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
@@ -41,6 +43,17 @@ def worker_count(workers: int | None) -> int:
     if workers is None:
         return min(_available_workers(), _threadpoolctl_limit)
     return min(integer(workers, "workers", least=1), _MOST_WORKERS)
+
+
+@contextmanager
+def instruction_set(name: str) -> Iterator[None]:
+    """Switch the whole process to another instruction set for a while, for tests and benchmarks."""
+    previous = native.isa()
+    native.use_isa(name)
+    try:
+        yield
+    finally:
+        native.use_isa(previous)
 
 
 def _available_workers() -> int:

@@ -87,7 +87,7 @@ class Curvelet(Plan):
     _tasks: tuple[_Task, ...]
 
     def forward(self, image: ArrayLike, *, workers: int | None = None) -> Coefficients:
-        """Return the coefficients: ``c[scale][wedge]`` are views into the flat buffer ``c.data``."""
+        """Return the coefficients: ``c[scale][wedge]`` are views into the buffer ``c.data``."""
         from scipy import fft
 
         threads = self._threads(workers)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from . import _imkern_native as native
 from ._checks.arrays import Array
 from ._checks.histograms import Axes, Binning, Bins, check_histogram, check_histogramdd, check_rgb
-from ._extrema import extrema, memory_order
+from ._extrema import extrema_on, memory_order
 from ._runtime import worker_count
 
 
@@ -61,7 +61,7 @@ def histogram(
            [0, 3]])
     """
     threads = worker_count(workers)
-    job = check_histogram(a, bins, range, weights, mask, axis, lambda *v: extrema(*v, threads))
+    job = check_histogram(a, bins, range, weights, mask, axis, extrema_on(threads))
     counts = _count(job, threads)
     return job.density(counts) if density else counts, job.edges[0]
 
@@ -101,7 +101,7 @@ def histogramdd(
            [0, 1]])
     """
     threads = worker_count(workers)
-    job = check_histogramdd(sample, bins, range, weights, lambda *v: extrema(*v, threads))
+    job = check_histogramdd(sample, bins, range, weights, extrema_on(threads))
     counts = _count(job, threads)
     return job.density(counts) if density else counts, job.edges
 

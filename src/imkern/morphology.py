@@ -31,8 +31,8 @@ def reconstruct(
     method : {"dilation", "erosion"}
         Whether high values spread under the mask, or low values over it.
     footprint : array_like of bool, optional
-        With either method, a value moves from ``p`` to ``p + index - footprint.shape // 2`` for each
-        True index. By default it moves to every neighbour, diagonals included.
+        With either method, a value moves from ``p`` to ``p + index - footprint.shape // 2`` for
+        each True index. By default it moves to every neighbour, diagonals included.
     steps : int, optional
         Stop after this many synchronous geodesic steps, not at the fixed point.
     workers : int, optional

@@ -123,11 +123,13 @@ def _stack(image: Array, scales: list[Scale], workers: int) -> Array:
     middle = len(scales)
     out = np.empty((2 * middle + 1, *image.shape), image.dtype)
     out[middle] = image
-    for band in np.ndindex(image.shape[2:]):
-        plane = np.ascontiguousarray(image[:, :, *band])
+    bands = np.atleast_3d(image)
+    planes = out.reshape(len(out), *bands.shape)
+    for band in range(bands.shape[2]):
+        plane = np.ascontiguousarray(bands[..., band])
         for step, (footprints, distance) in enumerate(scales, 1):
             opened = reduce(np.maximum, (opening(plane, f, workers=workers) for f in footprints))
             closed = reduce(np.minimum, (closing(plane, f, workers=workers) for f in footprints))
-            out[middle + step, :, :, *band] = restore(opened, plane, "dilation", distance, workers)
-            out[middle - step, :, :, *band] = restore(closed, plane, "erosion", distance, workers)
+            planes[middle + step, ..., band] = restore(opened, plane, "dilation", distance, workers)
+            planes[middle - step, ..., band] = restore(closed, plane, "erosion", distance, workers)
     return out

@@ -20,7 +20,7 @@ from ._checks.features import (
     mean_of_present,
 )
 from ._checks.texture import Texture, check_matrices_fit, check_pixels, check_quantize
-from ._extrema import extrema
+from ._extrema import extrema_on
 from ._levels import quantile_levels, read_texture, uniform_levels
 from ._runtime import worker_count
 
@@ -48,8 +48,8 @@ def quantize(
         By default the least and greatest value in use.
     method : {"uniform", "quantile"}
         "uniform" gives ``clip(floor((x - low) * levels / (high - low)))``, exactly for integers and
-        in float64 for floats. "quantile" gives ``floor(levels * share)``, where the share is that of
-        the values within `range` that are below ``x``.
+        in float64 for floats. "quantile" gives ``floor(levels * share)``, where the share is that
+        of the values within `range` that are below ``x``.
     mask : array_like of bool, optional
         True means use. Other pixels get level 0.
     workers : int, optional
@@ -68,7 +68,7 @@ def quantize(
     array([0, 0, 1, 1], dtype=uint8)
     """
     threads = worker_count(workers)
-    job = check_quantize(image, levels, range, method, mask, lambda *a: extrema(*a, threads))
+    job = check_quantize(image, levels, range, method, mask, extrema_on(threads))
     return uniform_levels(job, threads) if method == "uniform" else quantile_levels(job, threads)
 
 
@@ -109,7 +109,8 @@ def glcm(
 
     References
     ----------
-    R. M. Haralick, K. Shanmugam and I. Dinstein, "Textural features for image classification", 1973.
+    R. M. Haralick, K. Shanmugam and I. Dinstein, "Textural features for image classification",
+    1973.
 
     Examples
     --------
@@ -170,7 +171,8 @@ def haralick(
 
     References
     ----------
-    R. M. Haralick, K. Shanmugam and I. Dinstein, "Textural features for image classification", 1973.
+    R. M. Haralick, K. Shanmugam and I. Dinstein, "Textural features for image classification",
+    1973.
     A. Zwanenburg and others, "The Image Biomarker Standardization Initiative", 2020.
 
     Examples
@@ -188,7 +190,7 @@ def haralick(
         index,
         aggregate,
         len(wanted.names),
-        lambda *values: extrema(*values, threads),
+        extrema_on(threads),
     )
     texture = read_texture(pixels, threads, wanted.first_level)
     regions = None if regions is None else regions.reshape(texture.image.shape)

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from .. import _limits
 
 Array = NDArray[Any]
-# (values, mask) -> the least and greatest value in use, or an empty array.
+# (values, mask) -> the least and greatest value in use: empty if there is none, and with a NaN if
+# there is one.
 Extrema = Callable[[Array, Array | None], Array]
 
 

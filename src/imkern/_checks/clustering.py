@@ -45,7 +45,7 @@ class Problem(NamedTuple):
                 chosen = rng.choice(len(self.points), self.k, replace=False)
             else:
                 shares = self.weights / self.weights.sum(dtype=float)
-                few = np.count_nonzero(shares) < self.k
+                few = int(np.count_nonzero(shares)) < self.k
                 chosen = rng.choice(len(shares), self.k, few, shares / shares.sum())
             starts.append(self.points[chosen].astype(np.float64, order="C"))
         return starts

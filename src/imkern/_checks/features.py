@@ -82,7 +82,7 @@ class Wanted(NamedTuple):
 class Regions(NamedTuple):
     pixels: Pixels
     labels: Array | None
-    index: Array | None
+    ids: Array | None
     aggregation: Aggregation | None
 
 
@@ -143,8 +143,8 @@ def check_matrices(matrices: ArrayLike) -> Array:
         or not 0 < array.shape[-1] <= MOST_LEVELS
     ):
         raise ValueError(
-            f"matrices must have shape (..., levels, levels), not {array.shape}; for scikit-image's "
-            "order use transpose(2, 3, 0, 1)"
+            f"matrices must have shape (..., levels, levels), not {array.shape}; for "
+            "scikit-image's order use transpose(2, 3, 0, 1)"
         )
     return array
 

@@ -139,7 +139,9 @@ def check_rgb(rgb: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Array | No
                 f"rgb must be uint8, not {pixels.dtype}; scale it to 0..255 and convert"
             )
         pixels = pixels.astype(np.uint8)
-    return pixels, as_mask(mask, pixels.shape[:-1], None if used is None else used.all(axis=-1))
+    return pixels, as_mask(
+        mask, pixels.shape[:-1], None if used is None else np.asarray(used.all(axis=-1))
+    )
 
 
 def _check_sample(sample: ArrayLike) -> tuple[list[Array], list[Array | None]]:

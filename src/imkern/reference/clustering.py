@@ -49,7 +49,7 @@ def kmeans(
     columns = _as_columns(problem.points)
     mass = np.ones(len(problem.points)) if weights is None else np.asarray(problem.weights, float)
     with np.errstate(over="ignore", invalid="ignore"):
-        least_shift = problem.tol and problem.tol * _finite(columns.var(axis=1).mean())
+        least_shift = problem.tol and problem.tol * float(_finite(columns.var(axis=1)).mean())
         starts = problem.starts(lambda draws: _seed_greedily(columns, mass, draws))
         runs = [_lloyd(columns, mass, start, problem.max_iter, least_shift) for start in starts]
     return min(runs, key=lambda run: run.inertia)

@@ -67,6 +67,7 @@ def to_levels(job: Quantization, method: str = "uniform") -> Array:
     if np.isnan(values).any():
         raise ValueError("image holds NaN, which has no grey level; leave it out with mask=")
 
+    found: Array
     if method == "quantile":
         ranked = np.sort(within(values, low, high))
         found = levels * np.searchsorted(ranked, values) // max(1, len(ranked))

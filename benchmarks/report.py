@@ -1,0 +1,224 @@
+"""`python -m benchmarks.report` measures everything, and rewrites the benchmarks page's figures."""
+
+import ctypes
+import platform
+import re
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+from threadpoolctl import threadpool_limits
+
+import imkern as ik
+from benchmarks import pictures
+from benchmarks.cliffs import CLIFFS
+from benchmarks.timing import best_times
+from benchmarks.workloads import WORKLOADS, Job, Workload, cells, on_photographs
+from imkern._runtime import instruction_set
+
+DOCS = Path(__file__).parents[1] / "docs"
+LIBRARIES = """numpy scipy scikit-image scikit-learn opencv-python-headless SimpleITK diplib mahotas
+faiss-cpu fast-histogram curvelets"""
+
+
+class Row(NamedTuple):
+    workload: Workload
+    peer: str
+    times: dict[str, float]
+
+    def over(self, theirs: str, ours: str = "one") -> float:
+        return self.times.get(theirs, np.nan) / self.times.get(ours, np.nan)
+
+
+def measure(workload: Workload, job: Job, rounds: int, **more: Callable[[], object]) -> Row:
+    peers, result = list(job.peers()), job.run(ik, 1)
+    if wrong := [peer.name for peer in peers if not peer.agrees(result, peer.run())]:
+        raise SystemExit(f"{workload.name}: the result is not that of {', '.join(wrong)}")
+    calls = {"one": partial(job.run, ik, 1), **more, **{peer.name: peer.run for peer in peers}}
+    times = best_times(calls, rounds, patience=5)
+    fastest = min((peer.name for peer in peers), key=times.__getitem__, default="none installed")
+    print(workload.name, {name: f"{time * 1e3:.3g}" for name, time in times.items()}, flush=True)
+    return Row(workload, fastest, times)
+
+
+def on_avx2(job: Job) -> None:
+    with instruction_set("avx2"):
+        job.run(ik, 1)
+
+
+def peak_megabytes(job: Job) -> float:
+    """The most memory that one call touches, its result included. Linux only."""
+
+    def peak() -> int:
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = peak()
+    result = job.run(ik, 1)
+    after = peak()
+    del result
+    return (after - before) / 1e6
+
+
+def number(value: float, unit: str = "") -> str:
+    if np.isnan(value):
+        return "–"
+    return (
+        f"{value:,.0f}" if value >= 99.5 else f"{value:.1f}" if value >= 9.995 else f"{value:.2f}"
+    ) + unit
+
+
+def against(ratio: float, target: float) -> str:
+    return f"**{number(ratio, '×')}**" if ratio < target else number(ratio, "×")
+
+
+def table(header: str, rows: Iterable[Sequence[str]]) -> str:
+    names = header.split(" | ")
+    lines = [names, ["---"] + ["--:"] * (len(names) - 1), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def main_tables() -> tuple[list[Row], dict[str, str]]:
+    others = {workload.name: workload for workload in on_photographs(smooth=True)}
+    tenfold = {workload.name: workload for workload in on_photographs(tenfold=True)}
+    rows, speed, costs = [], [], []
+    for workload in WORKLOADS:
+        job, name = workload.make(), workload.name
+        more = {"two": partial(job.run, ik, 2), "floor": job.floor}
+        if "avx2" in ik.info()["supported_isas"]:
+            more["avx2"] = partial(on_avx2, job)
+        other = np.nan
+        if name in tenfold:  # the reference would take hours on a winding path
+            more["reference"] = partial(job.run, ik.reference, 1)
+            more["tenfold"] = partial(tenfold[name].make().run, ik, 1)
+            smooth = measure(others[name], others[name].make(), 15)
+            other = smooth.over(smooth.peer)
+        rows.append(row := measure(workload, job, 25, **more))
+        speed.append(
+            [
+                name,
+                number(row.times["one"] * 1e3),
+                f"{row.peer} {number(row.times.get(row.peer, np.nan) * 1e3)}",
+                f"{workload.target:g}×",
+                against(row.over(row.peer), workload.target),
+                against(other, workload.target),
+                against(row.over(row.peer, "avx2"), 1),
+            ]
+        )
+        costs.append(
+            [
+                name,
+                number(row.over("reference"), "×"),
+                number(row.times["two"] * 1e3),
+                number(row.over("one", "two"), "×"),
+                number(peak_megabytes(job)),
+                number(row.over("one", "floor"), "×"),
+                number(row.over("tenfold") / 10, "×"),
+            ]
+        )
+    return rows, {
+        "speed": table(
+            "Workload | Ours, ms | Fastest peer, ms | Target | Speed-up | Other photos | AVX2",
+            speed,
+        ),
+        "costs": table(
+            "Workload | Over the reference | Two workers, ms | Their gain | Peak MB | Times the floor | Per pixel at 10×",
+            costs,
+        ),
+    }
+
+
+def cliffs_table() -> str:
+    rows = [measure(workload, workload.make(), 9) for workload in CLIFFS]
+    return table(
+        "Call | Ours, ms | Peer | Speed-up",
+        (
+            [r.workload.name, f"{r.times['one'] * 1e3:.3g}", r.peer, against(r.over(r.peer), 1)]
+            for r in rows
+        ),
+    )
+
+
+def sundries_table() -> str:
+    rows = []
+    for dtype in ("float64", "float32"):
+        image = pictures.mosaic()[:512, :512].astype(dtype)
+        make = partial(ik.Curvelet, image.shape, dtype=dtype, workers=1)
+        plan = make()
+        calls = {
+            "forward": partial(plan.forward, image),
+            "inverse": partial(plan.inverse, plan.forward(image)),
+            "plan": make,
+        }
+        times = best_times(calls, 25)
+        for name, most in (("inverse", "1.3×"), ("plan", "10×")):
+            rows.append(
+                [
+                    f"curvelet {name} over forward, {dtype}",
+                    most,
+                    number(times[name] / times["forward"], "×"),
+                ]
+            )
+    image, labels = pictures.mosaic()[:1600, :1600], cells(1600, 16)
+    calls = {"cells": partial(ik.haralick, image, labels=labels, workers=1)}
+    for side in (15, 63):
+        calls[f"{side}"] = partial(ik.texture_map, image[:1024, :1024], side, (0, 1), workers=1)
+    times = best_times(calls)
+    rows.append(
+        ["haralick of 10,000 cells of 16×16, 256 levels", "1 s", number(times["cells"], " s")]
+    )
+    rows.append(
+        ["texture_map, window 63 over window 15", "4.2×", number(times["63"] / times["15"], "×")]
+    )
+    return table("Measure | At most | Measured", rows)
+
+
+def chart(rows: list[Row]) -> Figure:
+    figure = Figure(figsize=(9, 7.5), dpi=100, layout="constrained")
+    axes, places = figure.subplots(), np.arange(len(rows))
+    for shift, ours, label in ((-0.2, "one", "one worker"), (0.2, "two", "two workers")):
+        ratios = np.array([row.over(row.peer, ours) for row in rows])
+        bars = axes.barh(places + shift, ratios - 1, 0.4, left=1, label=label)
+        axes.bar_label(bars, [number(ratio, "×") for ratio in ratios], padding=3, fontsize=7)
+    targets = [row.workload.target for row in rows]
+    axes.vlines(targets, places - 0.45, places, color="black", label="target for one worker")
+    axes.set_yticks(places, [f"{row.workload.name} ({row.peer})" for row in rows], fontsize=9)
+    axes.set(xscale="log", xlabel="times as fast as the fastest peer on one thread")
+    axes.set(xlim=(0.9, 700), ylim=(len(rows) - 0.4, -0.6))
+    axes.xaxis.set_major_formatter("{x:g}×")
+    axes.legend(loc="lower right")
+    return figure
+
+
+def machine() -> str:
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES.split())
+    return (
+        f"{processor[1] if processor else platform.machine()}, {ik.info()['workers']} cores, "
+        f"{ik.info()['isa']}; Python {platform.python_version()}, {libraries}."
+    )
+
+
+def main() -> None:
+    warnings.filterwarnings("ignore", "Number of distinct clusters")
+    parts = {"machine": machine()}
+    with threadpool_limits(1):
+        rows, tables = main_tables()
+        parts |= tables | {"sundries": sundries_table(), "cliffs": cliffs_table()}
+    chart(rows).savefig(DOCS / "images" / "benchmarks.png")
+    page = DOCS / "benchmarks.md"
+    marked = re.compile(r"<!-- (\w+) -->\n.*?<!-- /\1 -->", re.DOTALL)
+    text = marked.sub(
+        lambda m: f"<!-- {m[1]} -->\n{parts[m[1]]}\n<!-- /{m[1]} -->", page.read_text("utf-8")
+    )
+    page.write_text(text, "utf-8")
+
+
+if __name__ == "__main__":
+    main()
