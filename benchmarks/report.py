@@ -128,7 +128,8 @@ def main_tables() -> tuple[list[Row], dict[str, str]]:
             speed,
         ),
         "costs": table(
-            "Workload | Over the reference | Two workers, ms | Their gain | Peak MB | Times the floor | Per pixel at 10×",
+            "Workload | Over the reference | Two workers, ms | Their gain | Peak MB"
+            " | Times the floor | Per pixel at 10×",
             costs,
         ),
     }

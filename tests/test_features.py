@@ -70,6 +70,19 @@ class TestHaralick:
         labelled = everywhere(ik.haralick, camera, labels=np.ones_like(camera), **options)
         assert_features_close({name: labelled[name][0] for name in ALL}, whole, levels=levels)
 
+    @given(generators, st.sampled_from([1, 2, 31, 200, 256]), st.booleans())
+    def test_patches(self, rng, levels, masked):
+        shape = rng.integers(46, 110, 2)
+        image = np.sort(texture(rng, shape, levels), axis=rng.choice([0, 1])).ravel()
+        image = (image if rng.random() < 0.5 else rng.permutation(image)).reshape(shape)
+        mask = rng.random(shape) < rng.choice([0, 0.5, 0.99]) if masked else None
+        both("haralick", image, levels=levels, mask=mask, aggregate=rng.choice([None, "merged"]))
+
+    @pytest.mark.parametrize("side", [40, 50, 255, 256])
+    def test_a_flat_patch_is_exactly_flat(self, side):
+        found = both("haralick", np.full((side, side), 255, np.uint8), (0, 1))
+        assert (found["entropy"], found["asm"], found["variance"], found["imc1"]) == (0, 1, 0, 0)
+
     def test_many_labels_are_each_their_own_patch(self, camera):
         labels = np.arange(1, 4097).reshape(64, 64).repeat(8, 0).repeat(8, 1)
         result = everywhere(ik.haralick, camera, labels=labels, teams=(1, 3))

@@ -5,6 +5,7 @@ cimport interface as cpp
 from cpython.buffer cimport PyBUF_RECORDS, PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from interface cimport DType, Index, View
+from libc.stdlib cimport getenv
 from libc.string cimport strchr, strlen
 from libcpp.deque cimport deque
 from libcpp.vector cimport vector
@@ -30,6 +31,12 @@ def isa():
 def use_isa(name):
     global kernels
     kernels = tables[<int>supported_isas().index(name)]
+
+
+def environment(const char* name):
+    """A variable's value, or "". For one that is unset, os.environ takes a microsecond."""
+    cdef const char* value = getenv(name)
+    return value.decode("utf-8", "replace").strip() if value else ""
 
 
 cdef int check_signals() except -1 with gil:

@@ -5,7 +5,13 @@
 namespace imkern {
 
 EntropyTerms::EntropyTerms() {
-  for (int n = 1; n < kCount; ++n) n_log_n[n] = n * std::log(n);
+  double previous = 0;
+  for (int n = 1; n <= kSteps; ++n) {
+    const double value = n * std::log(n);
+    if (n < kCount) values[n] = value;
+    steps[n - 1] = value - previous;
+    previous = value;
+  }
 }
 
 const EntropyTerms kEntropyTerms;

@@ -170,13 +170,13 @@ V shift_lanes(V vector) {
   }
 }
 
-// The greatest lane of a vector of unsigned integers.
-template <int kBytes = kVectorBytes / 2, class V>
-auto greatest(V vector) {
+// Combines all the lanes of a vector of integers.
+template <int kBytes = kVectorBytes / 2, class V, class Combine>
+auto fold(V vector, const Combine& combine) {
   if constexpr (kBytes < int(sizeof vector[0])) {
     return vector[0];
   } else {
-    return greatest<kBytes / 2>(max(vector, shift_lanes<-kBytes>(vector)));
+    return fold<kBytes / 2>(combine(vector, shift_lanes<-kBytes>(vector)), combine);
   }
 }
 

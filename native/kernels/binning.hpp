@@ -48,7 +48,7 @@ class Binner {
     const Grid grid = grid_;
     const T *edges = edges_.data(), lowest = edges[0], highest = highest_;
     const auto if_inside = [=](T x, int32_t bin) {
-      return (x >= lowest) & (x <= highest) ? bin : -1;
+      return ((x >= lowest) & (x <= highest)) ? bin : -1;
     };
     alignas(64) T edge[kBlock];
     alignas(64) int32_t bins[kBlock];

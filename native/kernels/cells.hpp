@@ -20,6 +20,13 @@ struct Cells {
 inline const Cell* begin(const Cells& list) { return list.cells; }
 inline const Cell* end(const Cells& list) { return list.cells + list.count; }
 
+// Sums over a matrix's cells.
+struct Totals {
+  double amount, terms, squares;      // of n, n ln n and n²
+  double diagonal, diagonal_squares;  // of n and n² for the cells that are not folded in two
+  int32_t low, high;                  // the levels present
+};
+
 namespace {
 
 // An unordered pair of grey levels as one number: the higher level, then the lower.
@@ -37,24 +44,11 @@ struct PairCode {
   int bits;
 };
 
-// Gathers pairs into the cells of a folded matrix.
-class PairCounter {
+// Hands pairs to a matrix's `count(pairs, n)` in long blocks, however short the rows are.
+template <class Matrix>
+class PairBuffer {
  public:
-  explicit PairCounter(int levels)
-      : code(levels), direct_(code.possible() <= Numbering::kMostDirect) {}
-
-  // Begins a matrix, which `cells` ends.
-  void start(Index expected) {
-    const Index distinct = min(code.possible(), expected + 1);
-    const Index slots = direct_ ? code.possible() : distinct + 1;
-    if (!direct_) numbering_.reset(code.possible(), distinct);
-    if (counts_.size() < slots) counts_.assign(slots, 0);
-    seen_.reset(distinct + 1);
-    cells_.reset(0);
-    // kNoPair is counted like any other, in the first cell, and left out at the end.
-    pairs_[0] = PairCode::kNoPair;
-    waiting_ = 1, distinct_ = unsettled_ = 0;
-  }
+  explicit PairBuffer(Matrix& matrix) : matrix_(matrix) {}
 
   // Adds `pair_at(i)` for each i below `count`.
   template <class PairAt>
@@ -69,7 +63,7 @@ class PairCounter {
         for (Index i = 0; i < block; ++i) pairs[i] = pair_at(done + i);
         return;
       }
-      // Rows are short, so the last step overlaps the one before it and leaves no scalar tail.
+      // The last step overlaps the one before it, and leaves no scalar tail.
       for (Index next = 0; next < block; next += kStep) {
         const Index first = min(next, block - kStep);
 #pragma GCC unroll 1
@@ -78,31 +72,58 @@ class PairCounter {
     }
   }
 
-  Cells cells() {
-    flush();
-    settle(0);
-    return {cells_.data() + 1, cells_.size() - 1, true};
+  void flush() {
+    matrix_.count(pairs_, waiting_);
+    waiting_ = 0;
   }
-
-  const PairCode code;
 
  private:
   static constexpr Index kBlock = 1024;
 
-  void flush() {
-    if (!direct_) numbering_.number(pairs_, waiting_);
+  Matrix& matrix_;
+  Index waiting_ = 0;
+  uint32_t pairs_[2 * kBlock];
+};
+
+// Gathers pairs into the cells of a folded matrix.
+class CellCounter {
+ public:
+  explicit CellCounter(int levels)
+      : code_(levels), direct_(code_.possible() <= Numbering::kMostDirect) {}
+
+  // Begins a matrix, which `finish` ends.
+  void start(Index expected) {
+    const Index distinct = min(code_.possible(), expected + 1);
+    const Index slots = direct_ ? code_.possible() : distinct + 1;
+    if (!direct_) numbering_.reset(code_.possible(), distinct);
+    if (counts_.size() < slots) counts_.assign(slots, 0);
+    seen_.reset(distinct + 1);
+    cells_.reset(0);
+    distinct_ = unsettled_ = 0;
+    // kNoPair is counted like any other, in the first cell, and left out at the end.
+    uint32_t none = PairCode::kNoPair;
+    count(&none, 1);
+  }
+
+  void count(uint32_t* __restrict pairs, Index count) {
+    if (!direct_) numbering_.number(pairs, count);
     uint32_t* __restrict counts = counts_.data(), * __restrict seen = seen_.data();
     Index distinct = distinct_;
 #pragma GCC unroll 4
-    for (Index i = 0; i < waiting_; ++i) {
-      seen[distinct] = pairs_[i];
-      distinct += counts[pairs_[i]]++ == 0;
+    for (Index i = 0; i < count; ++i) {
+      seen[distinct] = pairs[i];
+      distinct += counts[pairs[i]]++ == 0;
     }
     distinct_ = distinct;
-    if ((unsettled_ += waiting_) >> 31) settle(1);
-    waiting_ = 0;
+    if ((unsettled_ += count) >> 31) settle(1);
   }
 
+  Cells finish() {
+    settle(0);
+    return {cells_.data() + 1, cells_.size() - 1, true};
+  }
+
+ private:
   // Moves each count to its cell, all but `kept`.
   void settle(uint32_t kept) {
     const Index known = cells_.size();
@@ -111,18 +132,18 @@ class PairCounter {
     for (Index i = 0; i < distinct_; ++i) {
       const uint32_t slot = seen_[i], pair = direct_ ? slot : numbering_.key(slot);
       const double amount = counts_[slot] - kept + (i < known ? cells[i].amount : 0);
-      cells[i] = {int32_t(code.high(pair)), int32_t(code.low(pair)), amount};
+      cells[i] = {int32_t(code_.high(pair)), int32_t(code_.low(pair)), amount};
       counts_[slot] = kept;
     }
     unsettled_ = 0;
   }
 
+  PairCode code_;
   bool direct_;  // whether a pair is its own slot; if not, its number is
   Numbering numbering_;
   Buffer<uint32_t> counts_, seen_;
   Buffer<Cell> cells_;
-  Index waiting_ = 0, distinct_ = 0, unsettled_ = 0;
-  uint32_t pairs_[2 * kBlock];
+  Index distinct_ = 0, unsettled_ = 0;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include "core/entropy_terms.hpp"
 #include "core/parallel.hpp"
 #include "imkern/texture.hpp"
-#include "kernels/cells.hpp"
+#include "kernels/band.hpp"
 
 namespace imkern::IMKERN_ISA {
 
@@ -14,7 +14,7 @@ double max_correlation(Context&, const Cells&, Index levels);
 namespace {
 
 // What has to be gathered from the cells, as bits.
-enum Needs { kDifferences = 1, kSums = 2, kMargins = 4, kEntries = 8 };
+enum Needs { kDifferences = 1, kSums = 2, kMargins = 4, kEntries = 8, kCells = 16 };
 
 inline int needs_of(Feature feature) {
   switch (feature) {
@@ -28,8 +28,9 @@ inline int needs_of(Feature feature) {
     case Feature::mean:
     case Feature::variance:
     case Feature::deviation:
-    case Feature::max_correlation:
       return kMargins;
+    case Feature::max_correlation:
+      return kMargins | kCells;
     case Feature::correlation:
       return kMargins | kDifferences;
     case Feature::second_moment:
@@ -41,7 +42,7 @@ inline int needs_of(Feature feature) {
       return kMargins | kEntries;
     case Feature::autocorrelation:
     case Feature::maximum:
-      return 0;
+      return kCells;
     default:
       return kDifferences;
   }
@@ -61,16 +62,27 @@ class FeatureFinder {
     for (Index f = 0; f < wanted.count; ++f) needs_ |= needs_of(wanted.list[f]);
   }
 
-  // Writes the wanted features `stride` apart; NaN if there are no cells.
+  // Writes the wanted features `stride` apart; NaN if the matrix is empty.
   void find(const Cells& cells, double* out, Index stride) {
     cells_ = cells;
-    if (cells.count) cells.folded ? gather<true>() : gather<false>();
-    for (Index f = 0; f < wanted_.count; ++f) {
-      out[f * stride] = cells.count ? value(wanted_.list[f]) : kNaN;
-    }
+    const Bins bins = open();
+    finish(bins, cells.folded ? gather<true>(bins) : gather<false>(bins), out, stride);
+  }
+
+  // The same for a band, unless the features need a list of cells.
+  bool takes_bands() const { return !(needs_ & kCells); }
+  void find(Band& band, double* out, Index stride) {
+    cells_ = {nullptr, 0, true};
+    const Bins bins = open();
+    finish(bins, band.finish(bins.differences, bins.sums, bins.rows), out, stride);
   }
 
  private:
+  // Null where not needed.
+  struct Bins {
+    double *differences, *sums, *rows, *columns;
+  };
+
   double value(Feature feature) {
     const double first = wanted_.first_level, n = levels_;
     switch (feature) {
@@ -78,7 +90,7 @@ class FeatureFinder {
         return mean(differences_, [](double d) { return d * d; });
       case Feature::dissimilarity:
       case Feature::difference_average:
-        return mean(differences_);
+        return differences_.mean;
       case Feature::difference_variance:
         return moment<2>(differences_);
       case Feature::difference_entropy:
@@ -94,7 +106,7 @@ class FeatureFinder {
       case Feature::inverse_variance:
         return mean(differences_, [](double d) { return d ? 1 / (d * d) : 0; });
       case Feature::sum_average:
-        return mean(sums_) + 2 * first;
+        return sums_.mean + 2 * first;
       case Feature::sum_variance:
       case Feature::cluster_tendency:
         return moment<2>(sums_);
@@ -105,7 +117,7 @@ class FeatureFinder {
       case Feature::sum_entropy:
         return entropy(sums_);
       case Feature::mean:
-        return mean(rows_) + first;
+        return rows_.mean + first;
       case Feature::variance:
         return moment<2>(rows_);
       case Feature::deviation:
@@ -134,38 +146,51 @@ class FeatureFinder {
     return kNaN;
   }
 
-  // One pass over the cells. Every tally's amounts then sum to total_, the margins' to twice that.
+  Bins open() {
+    double* rows = needs_ & kMargins ? rows_.open() : nullptr;
+    return {needs_ & kDifferences ? differences_.open() : nullptr,
+            needs_ & kSums ? sums_.open() : nullptr, rows,
+            cells_.folded || !rows ? rows : columns_.open()};
+  }
+
   template <bool kFolded>
-  void gather() {
-    const int needs = needs_;
-    double* __restrict differences = needs & kDifferences ? differences_.open() : nullptr;
-    double* __restrict sums = needs & kSums ? sums_.open() : nullptr;
-    double* rows = needs & kMargins ? rows_.open() : nullptr;
-    double* columns = kFolded || !rows ? rows : columns_.open();
-    // A folded cell off the diagonal is two entries of the matrix, with half its amount each.
-    double total = 0, terms = 0, squares = 0, diagonal = 0, diagonal_squares = 0;
-    int32_t low = levels_, high = 0;
+  Totals gather(const Bins bins) const {
+    Totals t{0, 0, 0, 0, 0, levels_, 0};
+    const bool entries = needs_ & kEntries;
     for (const auto [i, j, amount] : cells_) {
-      total += amount;
-      low = min(low, min(i, j)), high = max(high, max(i, j));
-      if (differences) differences[abs(i - j)] += amount;
-      if (sums) sums[i + j] += amount;
-      if (rows)
-        rows[i] += kFolded ? amount : 2 * amount, columns[j] += kFolded ? amount : 2 * amount;
-      if (!(needs & kEntries)) continue;
+      t.amount += amount;
+      t.low = min(t.low, min(i, j)), t.high = max(t.high, max(i, j));
+      if (bins.differences) bins.differences[abs(i - j)] += amount;
+      if (bins.sums) bins.sums[i + j] += amount;
+      if (bins.rows) {
+        bins.rows[i] += amount;
+        bins.columns[j] += amount;
+      }
+      if (!entries) continue;
       const double whole = (!kFolded | (i == j)) * amount;
-      terms += n_log_n(amount), squares += amount * amount;
-      diagonal += whole, diagonal_squares += whole * whole;
+      t.terms += n_log_n(amount), t.squares += amount * amount;
+      t.diagonal += whole, t.diagonal_squares += whole * whole;
     }
-    total_ = total;
-    second_moment_ = (squares + diagonal_squares) / 2 / total / total;
-    entropy_ = (max(0.0, n_log_n(total) - terms) + (total - diagonal) * __builtin_log(2.0)) /
-               total / wanted_.log_of_base;
+    return t;
+  }
+
+  void finish(const Bins& bins, const Totals& t, double* out, Index stride) {
+    total_ = t.amount;
+    if (total_ > 0) summarize(bins, t);
+    for (Index f = 0; f < wanted_.count; ++f)
+      out[f * stride] = total_ > 0 ? value(wanted_.list[f]) : kNaN;
+  }
+
+  void summarize(const Bins& bins, const Totals& t) {
+    // A folded cell off the diagonal is two entries of the matrix, with half its amount each.
+    second_moment_ = (t.squares + t.diagonal_squares) / 2 / total_ / total_;
+    const double halving = (total_ - t.diagonal) * __builtin_log(2.0);
+    entropy_ = (max(0.0, n_log_n(total_) - t.terms) + halving) / total_ / wanted_.log_of_base;
 
     // Look for the keys in use through their range or through the cells, whichever is shorter.
     const auto close = [&](Tally& tally, int32_t first, int32_t last, const auto& keys_of) {
       tally.close([&](const auto& body) {
-        if (last - first < 2 * cells_.count) {
+        if (!cells_.cells || last - first < 2 * cells_.count) {
           for (int32_t key = first; key <= last; ++key) body(key);
         } else {
           for (const Cell& cell : cells_) keys_of(cell, body);
@@ -173,12 +198,12 @@ class FeatureFinder {
       });
     };
     const auto both = [](const Cell& cell, const auto& body) { body(cell.i), body(cell.j); };
-    if (rows) close(rows_, low, high, both);
-    if (columns != rows) close(columns_, low, high, both);
-    if (sums)
-      close(sums_, 2 * low, 2 * high, [](const Cell& c, const auto& body) { body(c.i + c.j); });
-    if (differences) {
-      close(differences_, 0, high - low,
+    if (bins.rows) close(rows_, t.low, t.high, both);
+    if (bins.columns != bins.rows) close(columns_, t.low, t.high, both);
+    if (bins.sums)
+      close(sums_, 2 * t.low, 2 * t.high, [](const Cell& c, const auto& body) { body(c.i + c.j); });
+    if (bins.differences) {
+      close(differences_, 0, t.high - t.low,
             [](const Cell& c, const auto& body) { body(abs(c.i - c.j)); });
     }
     margin_entropies_[0] = kNaN;
@@ -186,22 +211,14 @@ class FeatureFinder {
 
   const Tally& columns() const { return cells_.folded ? rows_ : columns_; }
   bool constant() const { return rows_.count() == 1 || columns().count() == 1; }
-  double total_of(const Tally& tally) const {
-    return &tally == &rows_ || &tally == &columns_ ? 2 * total_ : total_;
-  }
 
   template <class Term>
   double mean(const Tally& tally, const Term& term) const {
-    return tally.sum([&](double key, double amount) { return amount * term(key); }) /
-           total_of(tally);
-  }
-  // Exact if there is one key.
-  double mean(const Tally& tally) const {
-    return tally.count() == 1 ? tally.first_key() : mean(tally, [](double key) { return key; });
+    return tally.sum([&](double key, double amount) { return amount * term(key); }) / tally.total;
   }
   template <int kOrder>
   double moment(const Tally& tally) const {
-    return mean(tally, [middle = mean(tally)](double key) {
+    return mean(tally, [middle = tally.mean](double key) {
       const double d = key - middle;
       return d * d * (kOrder == 2 ? 1 : kOrder == 3 ? d : d * d);
     });
@@ -218,7 +235,7 @@ class FeatureFinder {
     if (cells_.folded) {
       return 1 - mean(differences_, [](double d) { return d * d; }) / (2 * moment<2>(rows_));
     }
-    const double x = mean(rows_), y = mean(columns_);
+    const double x = rows_.mean, y = columns_.mean;
     return over_cells([=](double i, double j) { return (i - x) * (j - y); }) /
            __builtin_sqrt(moment<2>(rows_)) / __builtin_sqrt(moment<2>(columns_));
   }
@@ -230,13 +247,9 @@ class FeatureFinder {
     return most / total_;
   }
 
-  static double n_log_n(double n) {
-    const int whole = int(min<double>(n, EntropyTerms::kCount - 1));
-    return __builtin_expect(whole == n, 1) ? kEntropyTerms.n_log_n[whole] : n * __builtin_log(n);
-  }
   double entropy(const Tally& tally) const {
     if (tally.count() == 1) return 0;
-    const double total = total_of(tally);
+    const double total = tally.total;
     const double terms = tally.sum([](double, double amount) { return n_log_n(amount); });
     return max(0.0, n_log_n(total) - terms) / total / wanted_.log_of_base;
   }

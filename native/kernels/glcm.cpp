@@ -223,10 +223,17 @@ void count_the_rest(Context& context, const Texture& texture, const Level* image
   const double pairs = 1.0 * offsets * (size(texture.image) - covered[0].size());
   parallel_for(context, offsets, pairs, [&](Index o) {
     const Offset offset(texture, o);
-    const auto count_run = [=, matrix = out + o * levels * levels](Index start, Index count) {
-      for (Index p = start; p < start + count; ++p) {
-        const Index q = p + offset.flat;
-        if (!mask || (mask[p] && mask[q])) ++matrix[image[p] * levels + image[q]];
+    const auto count_run = [&](Index p, Index count) {
+      const Index q = p + offset.flat, side = levels;
+      const Level *first = image + p, *second = image + q;
+      int64_t* __restrict matrix = out + o * side * side;
+      if (mask) {
+        for (Index i = 0; i < count; ++i) {
+          if (mask[p + i] && mask[q + i]) ++matrix[first[i] * side + second[i]];
+        }
+      } else {
+#pragma GCC unroll 4
+        for (Index i = 0; i < count; ++i) ++matrix[first[i] * side + second[i]];
       }
     };
     offset.anchors(whole(texture)).for_each_slab_outside(covered[o], [&](const Box& slab) {

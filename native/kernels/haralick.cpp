@@ -79,19 +79,19 @@ class Regions {
 };
 
 // Adds the pairs from pixels p..p+count-1 for which `both_inside(p, q)` holds.
-template <class Inside>
+template <class Inside, class Pairs>
 void add_run(const Texture& texture, const Offset& offset, Index p, Index count,
-             const Inside& both_inside, PairCounter& counter) {
+             const Inside& both_inside, Pairs& pairs) {
   visit_levels(texture, [&](const auto* image) {
-    counter.add(count, [=, code = counter.code, q = p + offset.flat](Index i) {
+    pairs.add(count, [=, code = PairCode(texture.levels), q = p + offset.flat](Index i) {
       const uint32_t pair = code(image[p + i], image[q + i]);
       return both_inside(p + i, q + i) ? pair : PairCode::kNoPair;
     });
   });
 }
 
-void count_image(Context& context, const Texture& texture, const Offset& offset,
-                 PairCounter& counter) {
+template <class Pairs>
+void count_image(Context& context, const Texture& texture, const Offset& offset, Pairs& pairs) {
   const uint8_t* mask = static_cast<const uint8_t*>(texture.mask.data);
   const Box box = offset.anchors(whole(texture));
   const Chunks chunks{box.size(), 1 << 17};
@@ -99,14 +99,15 @@ void count_image(Context& context, const Texture& texture, const Offset& offset,
     if (chunk) context.checkpoint();
     for_each_run(texture, box, chunks.begin(chunk), chunks.end(chunk), [&](Index p, Index count) {
       const auto unmasked = [mask](Index a, Index b) { return min(mask[a], mask[b]) != 0; };
-      mask ? add_run(texture, offset, p, count, unmasked, counter)
-           : add_run(texture, offset, p, count, [](Index, Index) { return true; }, counter);
+      mask ? add_run(texture, offset, p, count, unmasked, pairs)
+           : add_run(texture, offset, p, count, [](Index, Index) { return true; }, pairs);
     });
   }
 }
 
+template <class Pairs>
 void count_region(Context& context, const Texture& texture, const Regions& regions, int32_t region,
-                  const Offset& offset, PairCounter& counter) {
+                  const Offset& offset, Pairs& pairs) {
   const Box box = offset.anchors(whole(texture));
   const auto owned = [region, owners = regions.owners.data()](Index, Index q) {
     return owners[q] == region;
@@ -117,11 +118,11 @@ void count_region(Context& context, const Texture& texture, const Regions& regio
     if (z < box.begin[0] || z >= box.end[0] || y < box.begin[1] || y >= box.end[1]) continue;
     const Index begin = max(x, box.begin[2]),
                 end = min(x + regions.stretches[s].length, box.end[2]);
-    add_run(texture, offset, flat_index(texture, z, y, begin), end - begin, owned, counter);
+    add_run(texture, offset, flat_index(texture, z, y, begin), end - begin, owned, pairs);
   }
 }
 
-// Fills `out`, given `pixels_of(region)` and `count(region, offset, counter)`.
+// Fills `out`, given `pixels_of(region)` and `count(region, offset, pairs)`.
 template <class PixelsOf, class Count>
 void describe(Context& context, const Texture& texture, const Features& wanted, const View& out,
               const PixelsOf& pixels_of, const Count& count) {
@@ -130,15 +131,29 @@ void describe(Context& context, const Texture& texture, const Features& wanted, 
   const Chunks chunks{results, clamp<Index>(results / 256, 1, 64)};
   const double cost = 3.0 * texture.offsets.shape[0] * size(texture.image);
   parallel_region(context, chunks.count(), cost, [&](Tasks& tasks) {
-    PairCounter counter(texture.levels);
+    CellCounter cells(texture.levels);
+    Band band(texture.levels);
     FeatureFinder finder(context, wanted, texture.levels);
     for (Index chunk; tasks.next(chunk);) {
       for (Index result = chunks.begin(chunk); result < chunks.end(chunk); ++result) {
         const int32_t region = int32_t(result / groups);
-        counter.start(pixels_of(region) * merged);
-        for (Index i = 0; i < merged; ++i)
-          count(region, Offset(texture, result % groups + i), counter);
-        finder.find(counter.cells(), static_cast<double*>(out.data) + result, results);
+        const auto count_into = [&](auto& matrix) {
+          PairBuffer pairs(matrix);
+          for (Index i = 0; i < merged; ++i)
+            count(region, Offset(texture, result % groups + i), pairs);
+          pairs.flush();
+        };
+        const Index most = pixels_of(region) * merged;
+        double* found = static_cast<double*>(out.data) + result;
+        if (finder.takes_bands() && Band::suits(texture.levels, most)) {
+          band.start();
+          count_into(band);
+          finder.find(band, found, results);
+        } else {
+          cells.start(most);
+          count_into(cells);
+          finder.find(cells.finish(), found, results);
+        }
       }
     }
   });
@@ -152,15 +167,15 @@ void haralick(Context& context, const Texture& texture, const View& labels, cons
   if (!labels.data) {
     return describe(
         context, texture, wanted, out, [&](int32_t) { return size(texture.image); },
-        [&](int32_t, const Offset& offset, PairCounter& counter) {
-          count_image(context, texture, offset, counter);
+        [&](int32_t, const Offset& offset, auto& pairs) {
+          count_image(context, texture, offset, pairs);
         });
   }
   const Regions regions(context, texture, labels, ids);
   describe(
       context, texture, wanted, out, [&](int32_t region) { return regions.pixels(region); },
-      [&](int32_t region, const Offset& offset, PairCounter& counter) {
-        count_region(context, texture, regions, region, offset, counter);
+      [&](int32_t region, const Offset& offset, auto& pairs) {
+        count_region(context, texture, regions, region, offset, pairs);
       });
 }
 

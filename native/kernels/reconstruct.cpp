@@ -168,7 +168,7 @@ class Flood {
     offers_[tile] = 0;
     if (!changed) return;
 
-    const Key offer = greatest(raised);
+    const Key offer = fold(raised, max<V>);
     const auto mark = [&](Index row, Index over, Lines lines) {
       if (!lines || row < 0 || row >= tile_rows_ || over < 0 || over >= canvas_.columns) return;
       const Index other = row * canvas_.columns + over;

@@ -91,6 +91,9 @@ class Tally {
     count_ = count;
     fill(keys + count, kLanes, keys[0]);
     fill(amounts + count, kLanes, 0.0);
+    total = sum([](double, double amount) { return amount; });
+    mean =
+        count == 1 ? keys[0] : sum([](double key, double amount) { return key * amount; }) / total;
   }
 
   // The sum of `term(key, amount)`, which is 0 for an amount of 0. The order of the additions is
@@ -108,7 +111,8 @@ class Tally {
   }
 
   Index count() const { return count_; }
-  double first_key() const { return keys_[0]; }
+
+  double total = 0, mean = 0;  // the mean is exact if there is one key
 
  private:
   static constexpr Index kLanes = 8;

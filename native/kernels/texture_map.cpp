@@ -223,12 +223,14 @@ class TileMapper {
   void find_afresh(Index top, Index bottom, Index begin, Index end, FeatureValues& found) {
     job_.context.checkpoint();
     counter_.start((bottom - top) * (end - begin));
+    PairBuffer buffer(counter_);
     for (Index row = top; row < bottom; ++row) {
       const uint32_t* pairs = &pairs_[row * columns_.size() + begin];
-      counter_.add(end - begin, [=](Index i) { return pairs[i]; });
+      buffer.add(end - begin, [=](Index i) { return pairs[i]; });
     }
+    buffer.flush();
     double values[2];
-    finder_.find(counter_.cells(), values, 1);
+    finder_.find(counter_.finish(), values, 1);
     for (Index f = 0; f < afresh_.count; ++f) found[afresh_.list[f]] = values[f];
   }
 
@@ -260,7 +262,7 @@ class TileMapper {
   WindowCounts counts_[kDistributions];
   Buffer<CountSums> count_sums_[kDistributions];
   Features afresh_;
-  PairCounter counter_;
+  CellCounter counter_;
   FeatureFinder finder_;
   Buffer<double> totals_, shares_;
   Buffer<int32_t> offsets_seen_;

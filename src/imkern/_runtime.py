@@ -58,17 +58,17 @@ def instruction_set(name: str) -> Iterator[None]:
 
 def _available_workers() -> int:
     cores = _limits.cores()
-    if own := os.environ.get("IMKERN_NUM_THREADS", "").strip():
+    if own := native.environment(b"IMKERN_NUM_THREADS"):
         if not own.isdecimal() or int(own) < 1:
             raise ValueError(f"IMKERN_NUM_THREADS must be a positive integer or unset, not {own!r}")
         return min(cores, int(own))
     # This one may list a number for each level of nesting, and is not ours to find fault with.
-    shared = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    shared = native.environment(b"OMP_NUM_THREADS").partition(",")[0].strip()
     return min(cores, int(shared) or cores) if shared.isdecimal() else cores
 
 
 def _choose_isa() -> None:
-    cap = os.environ.get("IMKERN_ISA", "").strip().lower() or _ISAS[-1]
+    cap = native.environment(b"IMKERN_ISA").lower() or _ISAS[-1]
     if cap not in _ISAS:
         raise ValueError(f"IMKERN_ISA must be one of {', '.join(_ISAS)} or unset, not {cap!r}")
     native.use_isa(native.supported_isas()[: _ISAS.index(cap) + 1][-1])

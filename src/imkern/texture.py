@@ -194,21 +194,17 @@ def haralick(
     )
     texture = read_texture(pixels, threads, wanted.first_level)
     regions = None if regions is None else regions.reshape(texture.image.shape)
-    merge = aggregation is not None and aggregation.merge
-    slabs = [slice(None)]
-    if aggregation is not None and aggregation.by_slice:
-        slabs = [slice(z, z + 1) for z, _ in enumerate(texture.image)] or slabs
+    if aggregation is None:
+        return _by_name(wanted, _describe(texture, regions, ids, wanted, False, threads))
 
     parts = []
-    for slab in slabs:
+    for slab in aggregation.slabs(len(texture.image)):
         used = None if texture.mask is None else texture.mask[slab]
         part = texture._replace(image=texture.image[slab], mask=used)
-        if regions is None or ids is None:
-            parts.append(_whole_features(part, wanted, merge, threads))
-        else:
-            parts.append(_region_features(part, regions[slab], ids, wanted, merge, threads))
-    values = parts[0] if aggregation is None else mean_of_present(np.stack(parts), (0, -1))
-    return dict(zip(wanted.names, values, strict=True))
+        inside = None if regions is None else regions[slab]
+        parts.append(_describe(part, inside, ids, wanted, aggregation.merge, threads))
+    values = mean_of_present(np.stack(parts), (0, -1))
+    return _by_name(wanted, values)
 
 
 def glcm_features(
@@ -245,7 +241,7 @@ def glcm_features(
     threads = worker_count(workers)
     wanted = check_wanted(features, first_level, base)
     values = _matrix_features(without_half(check_matrices(matrices)), wanted, symmetric, threads)
-    return dict(zip(wanted.names, values, strict=True))
+    return _by_name(wanted, values)
 
 
 def texture_map(
@@ -304,28 +300,37 @@ def texture_map(
     return {name: maps[name].reshape(pixels.image.shape) for name in functions}
 
 
-def _whole_features(texture: Texture, wanted: Wanted, merge: bool, workers: int) -> Array:
-    shape = (len(texture.offsets), texture.levels, texture.levels)
-    if texture.image.size < 1024 + texture.levels**2 or shape[0] * texture.levels**2 > 2**24:
-        out = np.empty((len(wanted.names), 1, 1 if merge else shape[0]))
-        native.haralick(texture, None, None, wanted, out, workers)
-        return out[:, 0]
+def _by_name(wanted: Wanted, values: Array) -> dict[str, Array]:
+    return {name: values[row] for row, name in enumerate(wanted.names)}
+
+
+def _describe(
+    texture: Texture,
+    labels: Array | None,
+    ids: Array | None,
+    wanted: Wanted,
+    merge: bool,
+    workers: int,
+) -> Array:
+    """Return (features, offsets or 1), or with labels (features, regions, offsets or 1)."""
+    offsets, levels = len(texture.offsets), texture.levels
+    features, groups = len(wanted.names), 1 if merge else offsets
+    if ids is not None:
+        # The kernel reads uint64 labels as the int64 of the same bits.
+        distinct, places = np.unique(ids.astype(np.int64), return_inverse=True)
+        out = np.empty((features, len(distinct), groups))
+        native.haralick(texture, labels, distinct, wanted, out, workers)
+        return out if np.array_equal(distinct, ids) else out[:, places]
+    if texture.image.size < max(2**14, levels**2) or offsets * levels**2 > 2**24:
+        out = np.empty((features, groups))
+        native.haralick(texture, None, None, wanted, out[:, None], workers)
+        return out
     # With more pixels than cells, whole matrices are the faster way.
-    matrices = np.zeros(shape, np.int64)
+    matrices = np.zeros((offsets, levels, levels), np.int64)
     native.glcm(texture, False, matrices, workers)
     return _matrix_features(
         matrices.sum(0, keepdims=True) if merge else matrices, wanted, True, workers
     )
-
-
-def _region_features(
-    texture: Texture, labels: Array, ids: Array, wanted: Wanted, merge: bool, workers: int
-) -> Array:
-    # The kernel reads uint64 labels as the int64 of the same bits.
-    distinct, places = np.unique(ids.astype(np.int64), return_inverse=True)
-    out = np.empty((len(wanted.names), len(distinct), 1 if merge else len(texture.offsets)))
-    native.haralick(texture, labels, distinct, wanted, out, workers)
-    return out if np.array_equal(distinct, ids) else out[:, places]
 
 
 def _matrix_features(matrices: Array, wanted: Wanted, symmetric: bool, workers: int) -> Array:

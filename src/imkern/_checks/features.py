@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +60,11 @@ class Aggregation(NamedTuple):
     in_plane: bool  # the offsets stay within a slice
     by_slice: bool  # each slice has its own matrices
     merge: bool  # the offsets share a matrix
+
+    def slabs(self, planes: int) -> list[slice]:
+        return (
+            [slice(z, z + 1) for z in range(planes)] if self.by_slice and planes else [slice(None)]
+        )
 
 
 AGGREGATIONS = {
@@ -207,13 +213,16 @@ def _as_list(features: Any) -> list[Any]:
 
 
 def _check_names(items: list[Any]) -> tuple[str, ...]:
-    names: list[str] = []
-    for item in items:
-        try:
-            names += _MEANINGS[item]
-        except (KeyError, TypeError):
-            raise ValueError(
-                f"features has {item!r}, which is none of {', '.join(FEATURE_SETS['all'])}; "
-                f"nor one of the sets {', '.join(FEATURE_SETS)}"
-            ) from None
-    return tuple(dict.fromkeys(names))
+    try:
+        return _expand(*items)
+    except (KeyError, TypeError):
+        unknown = next(item for item in items if not isinstance(item, str) or item not in _MEANINGS)
+        raise ValueError(
+            f"features has {unknown!r}, which is none of {', '.join(FEATURE_SETS['all'])}; "
+            f"nor one of the sets {', '.join(FEATURE_SETS)}"
+        ) from None
+
+
+@lru_cache
+def _expand(*items: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for item in items for name in _MEANINGS[item]))

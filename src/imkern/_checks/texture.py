@@ -171,6 +171,8 @@ def _check_grey_levels(
     image: Array, mask: Array | None, first: int, stop: int, extrema: Extrema
 ) -> None:
     low, high = extrema(image, mask).tolist() or (first, first)
+    if first <= low <= high < stop and isinstance(low, int):
+        return
     if math.isnan(low) or math.isnan(high):
         raise ValueError(
             "image holds NaN, which has no grey level; leave it out with mask=, and map the other "

@@ -127,9 +127,7 @@ def haralick(
     texture = to_texture(pixels, extrema, to_levels, wanted.first_level)
     used = _used(texture)
     groups = [texture.offsets] if aggregation and aggregation.merge else texture.offsets[:, None]
-    slabs = [slice(None)]
-    if aggregation and aggregation.by_slice:
-        slabs = [slice(z, z + 1) for z, _ in enumerate(used)] or slabs
+    slabs = aggregation.slabs(len(used)) if aggregation else [slice(None)]
 
     def describe(region: Array) -> Array:
         values = np.array(
