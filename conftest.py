@@ -13,6 +13,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    if config.option.benchmark and not config.getoption("--benchmark-columns"):
+        config.option.benchmark_columns = ["min", "median", "rounds"]
+
+
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
     other = ROOT / ("tests" if config.getoption("--benchmark") else "benchmarks")
     return collection_path.is_relative_to(other) or None

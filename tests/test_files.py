@@ -160,6 +160,15 @@ def test_envi_by_either_name(tmp_path, rng, interleave, newline):
         np.testing.assert_array_equal(read(tmp_path / name).pixels, cube)
 
 
+@pytest.mark.parametrize("line", ["byte\xa0order = 1", "byte order =\xa01"])
+def test_a_no_break_space_in_an_envi_header_is_named(tmp_path, line):
+    (tmp_path / "a.dat").write_bytes(bytes(8))
+    header = f"ENVI\nsamples = 2\nlines = 2\nbands = 1\ndata type = 2\n{line}\n"
+    (tmp_path / "a.hdr").write_text(header, "utf-8")
+    with pytest.raises(ValueError, match=r"byte.*order.*stray character"):
+        read(tmp_path / "a.hdr")
+
+
 @pytest.mark.parametrize("options", [{"format": "4"}, {}, {"do_compression": True}])
 def test_matlab(tmp_path, grey, options):
     scipy.io.savemat(tmp_path / "one.mat", {"scene": grey, "bands": [1, 2, 3]}, **options)

@@ -1,8 +1,9 @@
 """What the kernels and their references return, other than arrays."""
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -51,7 +52,29 @@ class Wedge(NamedTuple):
     stop: int
 
 
-class Coefficients:
+class _Blocks(Sequence[Array]):
+    """The wedges of one scale. Assigning to one writes into the flat buffer."""
+
+    def __init__(self, data: Array, wedges: tuple[Wedge, ...]) -> None:
+        self._data, self._wedges = data, wedges
+
+    def __len__(self) -> int:
+        return len(self._wedges)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return list(self)[index]
+        wedge = self._wedges[index]
+        return self._data[wedge.start : wedge.stop].reshape(wedge.shape)
+
+    def __setitem__(self, index: int, values: ArrayLike) -> None:
+        self[operator.index(index)][...] = values
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+class Coefficients(Sequence[_Blocks]):
     """Curvelet coefficients: ``c[scale][wedge]`` is a 2-D view into the flat buffer ``c.data``."""
 
     __slots__ = ("_data", "wedges")
@@ -72,13 +95,10 @@ class Coefficients:
     def __len__(self) -> int:
         return len(self.wedges)
 
-    def __getitem__(self, scale: int | slice) -> tuple[Array, ...]:
+    def __getitem__(self, scale: Any) -> Any:
         if isinstance(scale, slice):
-            return tuple(self)[scale]  # type: ignore[return-value]
-        return tuple(self._data[w.start : w.stop].reshape(w.shape) for w in self.wedges[scale])
-
-    def __iter__(self) -> Iterator[tuple[Array, ...]]:
-        return (self[scale] for scale in range(len(self)))
+            return list(self)[scale]
+        return _Blocks(self._data, self.wedges[scale])
 
     def __repr__(self) -> str:
         counts = [len(scale) for scale in self.wedges]

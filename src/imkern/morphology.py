@@ -155,7 +155,7 @@ def _along_best_axis(kernel: Callable[..., None], images: list[Array], footprint
     if out.size:
         axes = memory_order(out)
         longest = max(reversed(axes), key=out.shape.__getitem__)
-        if out.shape[axes[-1]] * out.itemsize < 64:
+        if out.shape[axes[-1]] * out.itemsize <= 64:
             axes.append(axes.pop(axes.index(longest)))
         footprint = np.ascontiguousarray(footprint.transpose(axes))
         kernel(*(image.transpose(axes) for image in images), footprint, out.transpose(axes))

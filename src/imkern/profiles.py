@@ -28,7 +28,6 @@ def profile(
     image : (rows, columns) or (rows, columns, bands) array_like
         Each band is filtered alone.
     radii : iterable of float
-        In ascending order.
     reconstruction : {"partial", "full", "none"}
         "partial" reconstructs to a distance of ``ceil(2(√2 - 1) radius)``, which restores a
         square's corners. See `opening_by_reconstruction`.
@@ -71,7 +70,6 @@ def directional_profile(
     Parameters
     ----------
     lengths : iterable of int
-        In ascending order.
     angles : int or iterable of float
         A number of evenly spaced orientations, or the angles in radians.
     image, reconstruction, workers

@@ -72,9 +72,9 @@ def _check_sizes(sizes: Iterable[Any], name: str) -> list[Any]:
     values = np.atleast_1d(
         as_array(list(sizes) if isinstance(sizes, Iterable) else sizes, name, "iuf")
     )
-    if values.ndim != 1 or not (values[1:] > values[:-1]).all():
-        raise ValueError(f"{name} must be a list in ascending order, with no repeats; sort it")
-    return values.tolist()
+    if values.ndim != 1:
+        raise ValueError(f"{name} must be a list of numbers, not of shape {values.shape}")
+    return sorted(values.tolist())
 
 
 def _check_profile_fits(pixels: Array, sizes: list[Any]) -> None:

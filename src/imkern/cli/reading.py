@@ -18,6 +18,7 @@ from .raster import Raster
 
 _LOSSY = {".jpg", ".jpeg", ".jpe", ".jfif"}
 _PHOTOS = {*_LOSSY, ".png", ".bmp", ".gif", ".webp", ".pgm", ".ppm"}
+_ENVI_SETTINGS = {"byte_order", "data_ignore_value", "header_offset", "interleave", "map_info"}
 _ENVI_DATA = {"", ".img", ".dat", ".raw", ".bin", ".bil", ".bip", ".bsq", ".envi"}
 
 
@@ -133,7 +134,7 @@ def _read_photo(path: Path, indices: bool) -> Raster:
 def _read_raster(path: Path, indices: bool) -> Raster:
     with rasterio.Env(), rasterio.open(path.absolute()) as dataset:
         if dataset.driver == "ENVI":
-            _check_envi_size(dataset, path)
+            _check_envi(dataset, path)
         if dataset.tags(ns="IMAGE_STRUCTURE").get("SOURCE_COLOR_SPACE") == "CMYK":
             # GDAL's conversion would half apply an orientation.
             return replace(_read_photo(path, indices), georeferencing=_georeferencing(dataset))
@@ -212,9 +213,16 @@ def _envi_data(header: Path) -> Path:
     return found[0]
 
 
-def _check_envi_size(dataset: Any, path: Path) -> None:
-    """GDAL would fill what is missing with zeros."""
+def _check_envi(dataset: Any, path: Path) -> None:
+    """GDAL would pass over a setting that it can't parse, and fill missing data with zeros."""
     header = dataset.tags(ns="ENVI")
+    for key, value in header.items():
+        if not key.isascii() or (
+            key in _ENVI_SETTINGS and not (value.isascii() and value.isprintable())
+        ):
+            raise _Refused(
+                f"the header's {key!a} = {value!a} has a stray character; retype that line"
+            )
     values = dataset.count * dataset.height * dataset.width
     needed = int(header.get("header_offset", 0)) + values * np.dtype(dataset.dtypes[0]).itemsize
     if header.get("file_compression", "0") == "0" and path.stat().st_size < needed:

@@ -180,7 +180,7 @@ class TestProfiles:
 
     def test_the_order_of_the_stack(self, astronaut):
         image = astronaut[100:180, 150:250]
-        stack, band = ik.profile(image, [2, 5], reconstruction="none")[..., 1], image[..., 1]
+        stack, band = ik.profile(image, [5, 2], reconstruction="none")[..., 1], image[..., 1]
         small, large = ik.disk(2), ik.disk(5)
         expected = [
             ik.closing(band, large),
@@ -221,7 +221,7 @@ class TestProfiles:
 
     def test_bad_input(self):
         image = np.zeros((4, 4))
-        refused(ValueError, "ascending", "profile", image, [2, 1])
+        refused(ValueError, "radii", "profile", image, [[1, 2]])
         refused(ValueError, "radii", "profile", image, [-1])
         refused(ValueError, "reconstruction", "profile", image, [1], reconstruction=True)
         refused(ValueError, "bands", "profile", image[0], [1])

@@ -138,6 +138,9 @@ def test_blocks_are_views_with_5_smooth_sides(rng):
             block[...] = 1
     c.data *= 2
     assert (c.data == 2).all()
+    c[1][3] = 5
+    c[1][3] *= 2
+    assert np.count_nonzero(c.data == 10) == c[1][3].size
 
 
 def test_a_plan_is_immutable_and_pickles(rng):
