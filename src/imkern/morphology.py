@@ -153,10 +153,8 @@ def _along_best_axis(kernel: Callable[..., None], images: list[Array], footprint
     images = [without_half(image) for image in images]
     out = np.empty_like(images[0])
     if out.size:
-        axes = memory_order(out)
-        longest = max(reversed(axes), key=out.shape.__getitem__)
-        if out.shape[axes[-1]] * out.itemsize <= 64:
-            axes.append(axes.pop(axes.index(longest)))
+        # Keep the order of memory, except that axes too short to fill vectors go first.
+        axes = sorted(memory_order(out), key=lambda axis: min(out.shape[axis] * out.itemsize, 65))
         footprint = np.ascontiguousarray(footprint.transpose(axes))
         kernel(*(image.transpose(axes) for image in images), footprint, out.transpose(axes))
     return out.astype(dtype, copy=False)
