@@ -1,0 +1,48 @@
+"""The examples in the docstrings and the manual run, and the manual is complete."""
+
+import doctest
+import inspect
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import imkern as ik
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TWINS = ik.reference.__all__
+
+
+@pytest.mark.parametrize("name", [*TWINS, "info"])
+def test_docstring_examples(name):
+    example = doctest.DocTestParser().get_doctest(
+        getattr(ik, name).__doc__, {"ik": ik, "np": np}, name, None, 0
+    )
+    outcome = doctest.DocTestRunner().run(example)
+    assert outcome.attempted > outcome.failed == 0
+
+
+def test_every_kernel_has_a_twin_with_its_arguments():
+    functions = {name for name in ik.__all__ if inspect.isfunction(getattr(ik, name))}
+    assert functions - {"info"} | {"Curvelet"} == set(TWINS)
+    for name in TWINS:
+        assert inspect.signature(getattr(ik, name)) == inspect.signature(
+            getattr(ik.reference, name)
+        )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_examples_run_and_its_links_lead_somewhere(page):
+    text, scope = page.read_text("utf-8"), {"ik": ik, "np": np}
+    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(code, scope)
+    for link in re.findall(r"\]\(([\w./-]+)[#)]", text):
+        assert (page.parent / link).exists()
+
+
+def test_every_function_and_feature_is_in_the_manual():
+    manual = "".join(page.read_text("utf-8") for page in PAGES[1:])
+    assert [name for name in TWINS if f"`{name}" not in manual] == []
+    assert [name for name in ik.FEATURE_SETS["all"] if f"| `{name}` |" not in manual] == []
