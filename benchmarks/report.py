@@ -93,10 +93,14 @@ def main_tables() -> tuple[list[Row], dict[str, str]]:
         more = {"two": partial(job.run, ik, 2), "floor": job.floor}
         if "avx2" in ik.info()["supported_isas"]:
             more["avx2"] = partial(on_avx2, job)
-        other = np.nan
+        other = growth = np.nan
         if name in tenfold:  # the reference would take hours on a winding path
             more["reference"] = partial(job.run, ik.reference, 1)
-            more["tenfold"] = partial(tenfold[name].make().run, ik, 1)
+            # Apart from the rest: a virtual machine is slow to give back memory that has lain idle.
+            sizes = best_times(
+                {1: partial(job.run, ik, 1), 10: partial(tenfold[name].make().run, ik, 1)}, 5, 8
+            )
+            growth = sizes[10] / sizes[1] / 10
             smooth = measure(others[name], others[name].make(), 15)
             other = smooth.over(smooth.peer)
         rows.append(row := measure(workload, job, 25, **more))
@@ -119,7 +123,7 @@ def main_tables() -> tuple[list[Row], dict[str, str]]:
                 number(row.over("one", "two"), "×"),
                 number(peak_megabytes(job)),
                 number(row.over("one", "floor"), "×"),
-                number(row.over("tenfold") / 10, "×"),
+                number(growth, "×"),
             ]
         )
     return rows, {
@@ -188,12 +192,12 @@ def chart(rows: list[Row]) -> Figure:
         bars = axes.barh(places + shift, ratios - 1, 0.4, left=1, label=label)
         axes.bar_label(bars, [number(ratio, "×") for ratio in ratios], padding=3, fontsize=7)
     targets = [row.workload.target for row in rows]
-    axes.vlines(targets, places - 0.45, places, color="black", label="target for one worker")
+    axes.plot(targets, places, "kd", markersize=4, label="target for one worker")
     axes.set_yticks(places, [f"{row.workload.name} ({row.peer})" for row in rows], fontsize=9)
     axes.set(xscale="log", xlabel="times as fast as the fastest peer on one thread")
     axes.set(xlim=(0.9, 700), ylim=(len(rows) - 0.4, -0.6))
     axes.xaxis.set_major_formatter("{x:g}×")
-    axes.legend(loc="lower right")
+    axes.legend(loc="center right")
     return figure
 
 

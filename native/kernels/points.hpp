@@ -26,25 +26,40 @@ double distance(const T* point, const double* center, Index features) {
   return sum;
 }
 
-// The same distance, summed in eight lanes at any vector width: it may differ in the last bits.
-template <class T>
-double distance_in_lanes(const T* point, const double* center, Index features) {
+// The same distance to several centres, summed in eight lanes at any vector width: it may differ in
+// the last bits.
+template <class T, Index kCount>
+[[gnu::flatten]] void distances_in_lanes(const T* point, const double* const (&centers)[kCount],
+                                         Index features, double* distances) {
   constexpr Index kWidth = kLanes<double>, kParts = 8 / kWidth;
   const Index whole = features / 8 * 8;
-  double sum = distance(point + whole, center + whole, features - whole);
-  if (whole == 0) return sum;
-  Vec<double> parts[kParts] = {};
+  Vec<double> parts[kCount][kParts] = {};
   for (Index f = 0; f < whole; f += 8) {
     unroll<kParts>([&](auto p) {
-      Vec<double> step;
-      unroll<kWidth>([&](auto lane) { step[lane.value] = point[f + p * kWidth + lane]; });
-      step -= load(center + f + p * kWidth);
-      parts[p] += step * step;
+      Vec<double> values;
+      unroll<kWidth>([&](auto lane) { values[lane.value] = point[f + p * kWidth + lane]; });
+      unroll<kCount>([&](auto c) {
+        const Vec<double> step = values - load(centers[c] + f + p * kWidth);
+        parts[c][p] += step * step;
+      });
     });
   }
-  double s[8];
-  std::memcpy(s, parts, sizeof s);
-  return sum + (((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7])));
+  unroll<kCount>([&](auto c) {
+    distances[c] = distance(point + whole, centers[c] + whole, features - whole);
+    if (whole == 0) return;
+    double s[8];
+    unroll<kParts>([&](auto p) { store(s + p * kWidth, parts[c][p]); });
+    distances[c] += ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+  });
+}
+
+template <class T>
+[[gnu::always_inline]] inline double distance_in_lanes(const T* point, const double* center,
+                                                       Index features) {
+  if (features < 8) return distance(point, center, features);
+  double result;
+  distances_in_lanes(point, {center}, features, &result);
+  return result;
 }
 
 // Reads points as rows of T, with their weights, by default in batches for the first-level cache.

@@ -126,9 +126,12 @@ class Seeder {
       for (Index i = 0; i < count; ++i) {
         const T* row = rows + i * features_;
         prefetch(row, 4096, features_ * sizeof(T));
-        for (Index f = 0; f < features_; ++f) widened[f] = row[f];
-        for (Index t = 0; t <= rivals; ++t) {
-          distances[t * kTilePoints + i] = distance_in_lanes(widened.data(), center(t), features_);
+        for (Index t = 0; t <= rivals; t += 4) {
+          double found[4];
+          distances_in_lanes(row, {center(t), center(t + 1), center(t + 2), center(t + 3)},
+                             features_, found);
+          for (Index c = 0; c < 4 && t + c <= rivals; ++c)
+            distances[(t + c) * kTilePoints + i] = found[c];
         }
       }
     };

@@ -20,7 +20,7 @@ from ._results import Coefficients
 from ._runtime import worker_count
 from ._threads import parallel_for
 
-_TASK_BYTES = 1 << 19  # a task is wrapped and transformed while it is in the cache
+_TASK_BYTES = 1 << 18  # a task is wrapped and transformed while it is in the cache
 _PIXELS_PER_WORKER = 30_000
 
 
