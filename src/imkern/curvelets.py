@@ -5,7 +5,7 @@ imkern depends on this module.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import groupby
 from threading import Lock
 from typing import NamedTuple
@@ -32,11 +32,12 @@ class _Task(NamedTuple):
     runs: Array
     stacks: tuple[tuple[int, int, int], ...]  # wedges of one shape take one call of the FFT
 
-    def blocks(self, part: Array) -> Iterator[Array]:
+    def transform(self, fft2: Callable[..., Array], part: Array) -> None:
+        """Apply a unitary 2-D FFT, in place, to each wedge in this task's part of a buffer."""
         for shape in self.stacks:
             size = math.prod(shape)
-            yield part[:size].reshape(shape)
-            part = part[size:]
+            block, part = part[:size].reshape(shape), part[size:]
+            _store(fft2(block, norm="ortho", overwrite_x=True, workers=1), block)
 
 
 class Curvelet(Plan):
@@ -103,8 +104,7 @@ class Curvelet(Plan):
         def transform(task: _Task) -> None:
             part = data[task.start : task.stop]
             native.wrap(source, task.runs, self._window, task.start, self._pairs(part))
-            for block in task.blocks(part):
-                _store(fft.ifft2(block, norm="ortho", overwrite_x=True, workers=1), block)
+            task.transform(fft.ifft2, part)
 
         parallel_for(transform, self._tasks, threads)
         return Coefficients(data, self.wedges)
@@ -126,8 +126,7 @@ class Curvelet(Plan):
             nonlocal added
             task = self._tasks[number]
             part = data[task.start : task.stop].copy()
-            for block in task.blocks(part):
-                _store(fft.fft2(block, norm="ortho", overwrite_x=True, workers=1), block)
+            task.transform(fft.fft2, part)
             ready[number] = self._pairs(part)
             # Wedges overlap, so they are added in one order, whichever thread gets there.
             with lock:

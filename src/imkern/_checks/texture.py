@@ -171,21 +171,18 @@ def _check_grey_levels(
     image: Array, mask: Array | None, first: int, stop: int, extrema: Extrema
 ) -> None:
     low, high = extrema(image, mask).tolist() or (first, first)
-    if first <= low <= high < stop and isinstance(low, int):
-        return
-    if math.isnan(low) or math.isnan(high):
+    if first <= low <= high < stop:
+        used = True if mask is None else mask
+        if image.dtype.kind != "f" or not np.any(image != np.floor(image), where=used):
+            return
+        problem = "fractions"
+    elif math.isnan(low) or math.isnan(high):
         raise ValueError(
             "image holds NaN, which has no grey level; leave it out with mask=, and map the other "
             "values to levels with range=(low, high) or quantize"
         )
-    if not first <= low <= high < stop:
-        problem = f"values from {low} to {high}"
-    elif image.dtype.kind == "f" and np.any(
-        image != np.floor(image), where=True if mask is None else mask
-    ):
-        problem = "fractions"
     else:
-        return
+        problem = f"values from {low} to {high}"
     raise ValueError(
         f"image holds {problem}, but grey levels are the integers from {first} to {stop - 1}; "
         "change levels, or map values to levels with range=(low, high) or quantize"
