@@ -1,7 +1,10 @@
 """The examples in the docstrings and the manual run, and the manual is complete."""
 
+import ast
 import doctest
+import importlib
 import inspect
+import pkgutil
 import re
 from pathlib import Path
 
@@ -15,13 +18,35 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TWINS = ik.reference.__all__
 
 
-@pytest.mark.parametrize("name", [*TWINS, "info"])
-def test_docstring_examples(name):
-    example = doctest.DocTestParser().get_doctest(
-        getattr(ik, name).__doc__, {"ik": ik, "np": np}, name, None, 0
-    )
-    outcome = doctest.DocTestRunner().run(example)
-    assert outcome.attempted > outcome.failed == 0
+MODULES = [
+    importlib.import_module(module.name)
+    for module in pkgutil.walk_packages(ik.__path__, "imkern.")
+    if module.name != "imkern.__main__"
+]
+EXAMPLES = [
+    example
+    for module in MODULES
+    for example in doctest.DocTestFinder().find(module, extraglobs={"ik": ik, "np": np})
+    if example.examples
+]
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
+def test_docstring_examples(example):
+    assert doctest.DocTestRunner().run(example).failed == 0
+
+
+def test_every_public_function_has_an_example():
+    tested = {example.docstring for example in EXAMPLES}
+    for package in (ik, ik.jit, ik.compat, ik.compat.skimage, ik.compat.mahotas):
+        for name in package.__all__:
+            if inspect.isroutine(function := getattr(package, name)):
+                assert function.__doc__ in tested, name
+
+
+def test_the_stub_lists_what_the_package_exports():
+    stub = (ROOT / "src/imkern/__init__.pyi").read_text("utf-8")
+    assert sorted(ast.literal_eval(stub.partition("__all__ =")[2].strip())) == sorted(ik.__all__)
 
 
 def test_every_kernel_has_a_twin_with_its_arguments():

@@ -2,9 +2,7 @@
 
 import os
 import signal
-import subprocess
 import sys
-import textwrap
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +13,7 @@ import threadpoolctl
 
 import imkern as ik
 from imkern import _limits
+from tests.processes import python
 from tests.twins import assert_same, everywhere
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -38,22 +37,9 @@ CALLS = {
     "histogram weights": lambda a, **k: ik.histogram(a, 9, weights=a, axis=0, **k),
     "histogramdd": lambda a, **k: ik.histogramdd(np.asanyarray(a)[:, :3], 4, **k),
     "curvelet": lambda a, **k: ik.Curvelet(np.shape(a)).forward(a, **k),
+    "curvelet_denoise": lambda a, **k: ik.curvelet_denoise(a, **k),
 }
 every_kernel = pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
-
-
-def python(code, **environment):
-    """Run code in a new process, and return what it printed."""
-    done = subprocess.run(
-        [sys.executable, "-c", textwrap.dedent(code)],
-        env={k: v for k, v in os.environ.items() if not k.startswith(("IMKERN", "OMP", "KMP"))}
-        | environment,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout.split()
 
 
 class TestAnyArray:
@@ -162,7 +148,8 @@ class TestGoodGuest:
             import os, sys
             before = dict(os.environ)
             import imkern
-            print(os.environ == before, *{"numba", "scipy", "matplotlib"} & sys.modules.keys())
+            heavy = {"numba", "scipy", "matplotlib", "numpy.random", "imkern.reference"}
+            print(os.environ == before, *heavy & sys.modules.keys())
         """) == ["True"]
 
     @linux

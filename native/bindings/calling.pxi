@@ -13,7 +13,7 @@ from libcpp.vector cimport vector
 from threading import get_ident, main_thread
 
 cdef cpp.Kernels** tables = <cpp.Kernels**>cpp.supported_kernels()
-cdef cpp.Kernels* kernels = tables[0]
+cdef cpp.Kernels* kernels = <cpp.Kernels*>&cpp.active_kernels()
 
 
 def supported_isas():
@@ -31,6 +31,7 @@ def isa():
 def use_isa(name):
     global kernels
     kernels = tables[<int>supported_isas().index(name)]
+    cpp.use_kernels(kernels[0])
 
 
 def environment(const char* name):

@@ -91,6 +91,7 @@ cdef extern from "imkern/kernels.hpp" namespace "imkern" nogil:
         void quantize(Context&, View, View, double, double, int, View) except +
         void digitize(Context&, View, View, View, View) except +
         void glcm(Context&, Texture, bint, View) except +
+        void interleaved_glcm(Context&, Texture, bint, View) except +
         void haralick(Context&, Texture, View, View, Features, View) except +
         void matrix_features(Context&, View, bint, Features, View) except +
         void texture_map(Context&, Texture, const Index*, Features, View) except +
@@ -105,3 +106,5 @@ cdef extern from "imkern/kernels.hpp" namespace "imkern" nogil:
         void unwrap(View, View, View, Index, View) except +
 
     const void* supported_kernels()
+    const Kernels& active_kernels() except +
+    void use_kernels(const Kernels&)

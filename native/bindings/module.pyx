@@ -3,6 +3,7 @@
 include "calling.pxi"
 include "clustering.pxi"
 include "curvelets.pxi"
+include "entry_points.pxi"
 include "histograms.pxi"
 include "morphology.pxi"
 include "texture.pxi"

@@ -31,6 +31,14 @@ def glcm(texture, bint symmetric, out, int workers):
         kernels.glcm(call.context[0], texture_, symmetric, out_)
 
 
+def interleaved_glcm(texture, bint symmetric, out, int workers):
+    call = Call(workers)
+    cdef cpp.Texture texture_ = borrow_texture(call, texture)
+    cdef View out_ = call.write(out)
+    with nogil:
+        kernels.interleaved_glcm(call.context[0], texture_, symmetric, out_)
+
+
 cdef dict FEATURES = {
     "contrast": <int>cpp.Feature.contrast,
     "dissimilarity": <int>cpp.Feature.dissimilarity,

@@ -1,4 +1,9 @@
 #include <array>
+#include <atomic>
+#include <cctype>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
 
 #include "imkern/kernels.hpp"
 
@@ -32,5 +37,33 @@ const Kernels* const* supported_kernels() {
   }();
   return tables.data();
 }
+
+namespace {
+
+const Kernels* best_allowed() {
+  const char* variable = std::getenv("IMKERN_ISA");
+  std::string cap;
+  for (const char* c = variable; c && *c; ++c) {
+    if (*c != ' ') cap += char(std::tolower(static_cast<unsigned char>(*c)));
+  }
+  if (!cap.empty() && cap != "baseline" && cap != "avx2" && cap != "avx512") {
+    throw std::invalid_argument("IMKERN_ISA must be one of baseline, avx2, avx512 or unset, not '" +
+                                cap + "'");
+  }
+  const Kernels* const* table = supported_kernels();
+  while (table[1] && cap != (*table)->isa) ++table;
+  return *table;
+}
+
+std::atomic<const Kernels*>& active() {
+  static std::atomic<const Kernels*> table{best_allowed()};
+  return table;
+}
+
+}  // namespace
+
+const Kernels& active_kernels() { return *active(); }
+
+void use_kernels(const Kernels& table) { active() = &table; }
 
 }  // namespace imkern

@@ -1,61 +1,39 @@
 """Fast, exact image-analysis kernels for NumPy arrays."""
 
-from . import reference
-from ._checks.arrays import TooLargeError
-from ._results import Coefficients, KMeansResult, Wedge
-from ._runtime import __version__, info
-from .clustering import assign, kmeans
-from .connected import (
-    closing_by_reconstruction,
-    fill_holes,
-    h_maxima,
-    h_minima,
-    opening_by_reconstruction,
-    suppress_maxima,
-    suppress_minima,
-)
-from .curvelets import Curvelet
-from .footprints import disk, line
-from .histograms import histogram, histogramdd, hsv_histogram
-from .morphology import closing, dilate, erode, opening, reconstruct
-from .profiles import differential_profile, directional_profile, profile
-from .texture import FEATURE_SETS, glcm, glcm_features, haralick, quantize, texture_map
+from importlib import import_module
+from typing import Any
 
-__all__ = [
-    "FEATURE_SETS",
-    "Coefficients",
-    "Curvelet",
-    "KMeansResult",
-    "TooLargeError",
-    "Wedge",
-    "__version__",
-    "assign",
-    "closing",
-    "closing_by_reconstruction",
-    "differential_profile",
-    "dilate",
-    "directional_profile",
-    "disk",
-    "erode",
-    "fill_holes",
-    "glcm",
-    "glcm_features",
-    "h_maxima",
-    "h_minima",
-    "haralick",
-    "histogram",
-    "histogramdd",
-    "hsv_histogram",
-    "info",
-    "kmeans",
-    "line",
-    "opening",
-    "opening_by_reconstruction",
-    "profile",
-    "quantize",
-    "reconstruct",
-    "reference",
-    "suppress_maxima",
-    "suppress_minima",
-    "texture_map",
-]
+from ._runtime import __version__, info
+
+# A module is imported when one of its names is first used. __init__.pyi lists them for editors.
+_EXPORTS = {
+    "_checks.arrays": "TooLargeError",
+    "_results": "Coefficients KMeansResult Wedge",
+    "clustering": "assign kmeans",
+    "connected": """closing_by_reconstruction fill_holes h_maxima h_minima opening_by_reconstruction
+        suppress_maxima suppress_minima""",
+    "curvelets": "Curvelet",
+    "denoising": "curvelet_denoise",
+    "footprints": "disk line",
+    "histograms": "histogram histogramdd hsv_histogram",
+    "morphology": "closing dilate erode opening reconstruct",
+    "profiles": "differential_profile directional_profile profile",
+    "texture": "FEATURE_SETS glcm glcm_features haralick quantize texture_map",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+_PACKAGES = ("apps", "compat", "dask", "jit", "reference")
+
+__all__ = ["__version__", "info", "reference", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        return globals()[name]
+    if name in _EXPORTS or name in _PACKAGES:
+        return import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,6 +1,8 @@
 """The instruction set and the number of threads."""
 
 import os
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -12,7 +14,6 @@ from ._checks.arrays import integer
 
 __version__ = "0.1.0"
 
-_ISAS = ("baseline", "avx2", "avx512")
 _MOST_WORKERS = 1024
 _threadpoolctl_limit = _MOST_WORKERS
 
@@ -41,7 +42,7 @@ def info() -> dict[str, Any]:
 
 def worker_count(workers: int | None) -> int:
     if workers is None:
-        return min(_available_workers(), _threadpoolctl_limit)
+        return 1 if _in_joblib_worker() else min(_available_workers(), _threadpoolctl_limit)
     return min(integer(workers, "workers", least=1), _MOST_WORKERS)
 
 
@@ -67,11 +68,19 @@ def _available_workers() -> int:
     return min(cores, int(shared) or cores) if shared.isdecimal() else cores
 
 
-def _choose_isa() -> None:
-    cap = native.environment(b"IMKERN_ISA").lower() or _ISAS[-1]
-    if cap not in _ISAS:
-        raise ValueError(f"IMKERN_ISA must be one of {', '.join(_ISAS)} or unset, not {cap!r}")
-    native.use_isa(native.supported_isas()[: _ISAS.index(cap) + 1][-1])
+def _in_joblib_worker() -> bool:
+    """Whether joblib runs this beside other workers, and hasn't given it a share of the cores.
+
+    Its default backend gives each process one by OMP_NUM_THREADS; the others say nothing.
+    """
+    if (joblib := sys.modules.get("joblib.parallel")) is None:
+        return False
+    if threading.current_thread() is threading.main_thread() and (
+        native.environment(b"OMP_NUM_THREADS")
+        or not sys.modules["multiprocessing"].parent_process()
+    ):
+        return False
+    return bool(joblib.get_active_backend()[0].nesting_level)
 
 
 def _register_with_threadpoolctl() -> None:
@@ -89,7 +98,7 @@ def _register_with_threadpoolctl() -> None:
         filename_prefixes = ("_imkern_native",)
 
         def get_num_threads(self) -> int:
-            return worker_count(None)
+            return min(_available_workers(), _threadpoolctl_limit)
 
         def set_num_threads(self, num_threads: int) -> None:
             global _threadpoolctl_limit
@@ -103,6 +112,5 @@ def _register_with_threadpoolctl() -> None:
     threadpoolctl.register(Controller)
 
 
-_choose_isa()
 if find_spec("threadpoolctl"):
     _register_with_threadpoolctl()

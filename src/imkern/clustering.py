@@ -1,5 +1,7 @@
 """Nearest centres and k-means."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -105,23 +107,33 @@ def kmeans(
     threads = worker_count(workers)
     problem = check_kmeans(points, k, init, n_init, max_iter, tol, weights, rng)
 
-    def seed_greedily(draws: Array) -> Array:
-        chosen = np.empty(problem.k, np.int64)
-        native.seed_centers(problem.points, problem.weights, draws, chosen, threads)
-        return chosen
-
+    starts = problem.starts(partial(greedy_seeds, problem.points, problem.weights, workers=threads))
     least_shift = problem.tol and problem.tol * _mean_variance(problem.points, threads)
-    runs = (_lloyd(problem, start, least_shift, threads) for start in problem.starts(seed_greedily))
+    runs = (_lloyd(problem, start, least_shift, threads) for start in starts)
     return min(runs, key=lambda run: run.inertia)
+
+
+def greedy_seeds(
+    points: Array, weights: Array | None, draws: Array, workers: int | None = None
+) -> Array:
+    """Turn uniform draws, (k, candidates), into the indices that k-means++ chooses."""
+    chosen = np.empty(len(draws), np.int64)
+    native.seed_centers(points, weights, draws, chosen, worker_count(workers))
+    return chosen
+
+
+def inertia(
+    points: Array, weights: Array | None, centers: Array, labels: Array, workers: int | None = None
+) -> float:
+    """Return the weighted sum of squared distances, for checked points and `assign`'s labels."""
+    targets = np.ascontiguousarray(centers, np.float64)
+    return native.inertia(points, weights, targets, labels, None, worker_count(workers))
 
 
 def _mean_variance(points: Array, workers: int) -> float:
     labels, sums = np.zeros(len(points), np.int32), np.empty((1, points.shape[1] + 1))
     native.cluster_sums(points, None, labels, sums, workers)
-    return (
-        native.inertia(points, None, sums[:, :-1] / len(points), labels, None, workers)
-        / points.size
-    )
+    return inertia(points, None, sums[:, :-1] / len(points), labels, workers) / points.size
 
 
 def _lloyd(problem: Problem, centers: Array, least_shift: float, workers: int) -> KMeansResult:
@@ -143,8 +155,7 @@ def _lloyd(problem: Problem, centers: Array, least_shift: float, workers: int) -
             shift = np.square(centers - previous).sum()
         n_iter += 1
     native.assign(points, None, centers, labels, None, workers)
-    inertia = native.inertia(points, weights, centers, labels, None, workers)
-    return KMeansResult(centers, labels, inertia, n_iter)
+    return KMeansResult(centers, labels, inertia(points, weights, centers, labels, workers), n_iter)
 
 
 def _fill_empty_clusters(

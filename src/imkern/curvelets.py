@@ -1,7 +1,7 @@
 """The fast discrete curvelet transform by wrapping.
 
-US patent 7,840,625 covers this transform, and is reported to run until July 2029. Nothing else in
-imkern depends on this module.
+US patent 7,840,625 covers this transform, and is reported to run until July 2029. No other kernel
+depends on this module; denoising and the curvelet features of blur do.
 """
 
 import math

@@ -1,4 +1,4 @@
-// The C++ interface: one table of kernels for each instruction set.
+// One table of kernels for each instruction set. Programs use imkern.hpp, which checks arguments.
 //
 // Callers check shapes and dtypes; kernels check values as they read them, and throw
 // std::invalid_argument. A view may have any strides unless it is called contiguous. Outputs are
@@ -12,24 +12,25 @@
 #include "imkern/texture.hpp"
 
 // Every kernel, as X(its function type, its name).
-#define IMKERN_KERNELS(X)            \
-  X(Extrema, extrema)                \
-  X(Histogram, histogram)            \
-  X(HsvHistogram, hsv_histogram)     \
-  X(Quantize, quantize)              \
-  X(Digitize, digitize)              \
-  X(Glcm, glcm)                      \
-  X(Haralick, haralick)              \
-  X(MatrixFeatures, matrix_features) \
-  X(TextureMap, texture_map)         \
-  X(ExtremeFilter, extreme_filter)   \
-  X(Reconstruct, reconstruct)        \
-  X(GeodesicSteps, geodesic_steps)   \
-  X(Assign, assign)                  \
-  X(ClusterSums, cluster_sums)       \
-  X(Inertia, inertia)                \
-  X(SeedCenters, seed_centers)       \
-  X(Wrap, wrap)                      \
+#define IMKERN_KERNELS(X)              \
+  X(Extrema, extrema)                  \
+  X(Histogram, histogram)              \
+  X(HsvHistogram, hsv_histogram)       \
+  X(Quantize, quantize)                \
+  X(Digitize, digitize)                \
+  X(Glcm, glcm)                        \
+  X(InterleavedGlcm, interleaved_glcm) \
+  X(Haralick, haralick)                \
+  X(MatrixFeatures, matrix_features)   \
+  X(TextureMap, texture_map)           \
+  X(ExtremeFilter, extreme_filter)     \
+  X(Reconstruct, reconstruct)          \
+  X(GeodesicSteps, geodesic_steps)     \
+  X(Assign, assign)                    \
+  X(ClusterSums, cluster_sums)         \
+  X(Inertia, inertia)                  \
+  X(SeedCenters, seed_centers)         \
+  X(Wrap, wrap)                        \
   X(Unwrap, unwrap)
 
 namespace imkern {
@@ -43,5 +44,12 @@ struct Kernels {
 
 // The tables that this processor can run, slowest first, then a null.
 const Kernels* const* supported_kernels();
+
+// The table in use. At first it is the fastest that IMKERN_ISA allows; a value that names no
+// instruction set throws std::invalid_argument.
+const Kernels& active_kernels();
+
+// Switches the whole process to one of the supported tables, for tests and benchmarks.
+void use_kernels(const Kernels& table);
 
 }  // namespace imkern

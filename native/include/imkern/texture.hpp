@@ -25,6 +25,10 @@ struct Texture {
 // Counts pairs into `out`, which is int64 (offsets, levels, levels) and zeroed.
 using Glcm = void(Context&, const Texture&, bool symmetric, const View& out);
 
+// The same with the offsets last: `out` is zeroed and (levels, levels, offsets), and is uint32 for
+// counts or float64 for each count's share of its matrix.
+using InterleavedGlcm = Glcm;
+
 // docs/features.md has the formulas. There, second_moment is `asm` and deviation is `std`.
 enum class Feature {
   contrast,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from .arrays import Array, as_array, check_fits, choice, integer, real, without_half
 
 Metric = str | Callable[[Array, Array], float]
-Seed = int | np.random.Generator | np.random.SeedSequence | None
+# In quotes, since importing numpy.random takes as long as importing all of imkern.
+Seed: TypeAlias = "int | np.random.Generator | np.random.SeedSequence | None"
 
 NOT_FINITE = (
     "points holds NaN or infinity, or values so large that distances overflow; "
@@ -88,7 +89,7 @@ def check_kmeans(
             raise ValueError(f"init must have k = {k} rows, not {len(start)}")
     return Problem(
         rows,
-        None if weights is None else _check_weights(weights, len(rows)),
+        None if weights is None else check_weights(weights, len(rows)),
         k,
         start,
         integer(n_init, "n_init", least=1),
@@ -125,7 +126,7 @@ def _check_centers(centers: ArrayLike, name: str, features: int) -> Array:
     return rows.astype(np.float64, order="C")
 
 
-def _check_weights(weights: ArrayLike, count: int) -> Array:
+def check_weights(weights: ArrayLike, count: int) -> Array:
     factors = without_half(as_array(weights, "weights"))
     if factors.shape != (count,):
         raise ValueError(f"weights must have shape ({count},), not {factors.shape}")

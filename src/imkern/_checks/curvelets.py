@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from .._results import Coefficients, Wedge
 from .arrays import Array, as_array, check_fits, choice, integer
+
+if TYPE_CHECKING:
+    from scipy.sparse.linalg import LinearOperator
 
 NOT_FINITE = "{} holds NaN or infinity, or overflows the plan's dtype; replace those values"
 
@@ -70,6 +73,57 @@ class Plan:
             f"Curvelet({self.shape}, scales={self.scales}, angles={self.angles}, "
             f"finest={self.finest!r}, dtype={self.dtype.name!r})"
         )
+
+    def forward(self, image: ArrayLike, *, workers: int | None = None) -> Coefficients:
+        raise NotImplementedError
+
+    def inverse(
+        self, coefficients: Coefficients | ArrayLike, *, workers: int | None = None
+    ) -> Array:
+        raise NotImplementedError
+
+    def as_operator(self) -> "LinearOperator":
+        """Return `forward` as a SciPy LinearOperator on flat images; its adjoint is `inverse`.
+
+        A real plan is linear over the reals alone, so its operator gives ``c.data.view(dtype)``.
+
+        Examples
+        --------
+        >>> operator = ik.Curvelet((32, 40)).as_operator()
+        >>> np.allclose(operator.H @ (operator @ np.arange(1280)), np.arange(1280))
+        True
+        """
+        from scipy.sparse.linalg import LinearOperator
+
+        def analyse(vector: Array) -> Array:
+            if self._real and vector.dtype.kind == "c":
+                return analyse(vector.real) + 1j * analyse(vector.imag)
+            return self.forward(np.asarray(vector).reshape(self.shape)).data.view(self.dtype)
+
+        def synthesise(vector: Array) -> Array:
+            if self._real and vector.dtype.kind == "c":
+                return synthesise(vector.real) + 1j * synthesise(vector.imag)
+            flat = np.ascontiguousarray(vector, self.dtype).ravel()
+            return self.inverse(flat.view(self._complex_dtype)).ravel()
+
+        shape = (self.size * (2 if self._real else 1), math.prod(self.shape))
+        return LinearOperator(shape, analyse, synthesise, dtype=self.dtype)
+
+    def noise_levels(self) -> list[Array]:
+        """Return, by scale and wedge, the coefficients' root mean square under white noise of 1.
+
+        Examples
+        --------
+        >>> [len(scale) for scale in ik.Curvelet((64, 64)).noise_levels()]
+        [1, 8, 16]
+        """
+        # An impulse has the flat spectrum that white noise has on average.
+        impulse = np.zeros(self.shape, self.dtype)
+        impulse[0, 0] = math.sqrt(impulse.size)
+        return [
+            np.sqrt([np.mean(np.abs(wedge) ** 2, dtype=float) for wedge in scale])
+            for scale in self.forward(impulse)
+        ]
 
     def _build(self) -> Iterable[tuple[int, int]]:
         """Make the windows, and return the shape of each wedge."""

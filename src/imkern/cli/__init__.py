@@ -3,14 +3,22 @@
 import sys
 from importlib.util import find_spec
 
-_EXTRA = ("matplotlib", "PIL", "rasterio", "rich", "sklearn", "typer")
+# The apps extra: each module, and the package that has it.
+_EXTRA = {
+    "matplotlib": "matplotlib",
+    "PIL": "pillow",
+    "rasterio": "rasterio",
+    "rich": "rich",
+    "sklearn": "scikit-learn",
+    "typer": "typer",
+}
 
 
 def main() -> None:
-    if missing := [name for name in _EXTRA if not find_spec(name)]:
+    if missing := [package for module, package in _EXTRA.items() if not find_spec(module)]:
         sys.exit(
-            f"imkern: the command needs {', '.join(missing)}; "
-            'run `pip install ".[apps]"` in a clone of imkern'
+            'imkern: the command needs the apps extra; run `pip install ".[apps]"` in a clone of '
+            f"imkern, or `pip install {' '.join(missing)}`"
         )
     from .commands import app
 

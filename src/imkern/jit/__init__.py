@@ -1,1 +1,8 @@
-"""Kernels that Numba compiles at run time. `import imkern` does not import this package."""
+"""imkern and Numba: kernels for your `@njit` functions, and those that are compiled at run time.
+
+`import imkern` does not import this package.
+"""
+
+from .kernels import assign, glcm, histogram, hsv_histogram, reconstruct
+
+__all__ = ["assign", "glcm", "histogram", "hsv_histogram", "reconstruct"]

@@ -19,6 +19,7 @@ from .connected import (
     suppress_minima,
 )
 from .curvelets import Curvelet
+from .denoising import curvelet_denoise
 from .features import glcm_features, haralick, texture_map
 from .histograms import histogram, histogramdd, hsv_histogram
 from .morphology import closing, dilate, erode, opening, reconstruct
@@ -29,6 +30,7 @@ __all__ = [
     "assign",
     "closing",
     "closing_by_reconstruction",
+    "curvelet_denoise",
     "differential_profile",
     "dilate",
     "directional_profile",
