@@ -9,7 +9,7 @@ from skimage.restoration import cycle_spin, denoise_wavelet
 
 import imkern as ik
 from benchmarks.pictures import grey
-from benchmarks.report import table
+from benchmarks.tables import table
 from imkern._checks.arrays import Array
 
 

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 import imkern as ik
 from benchmarks.pictures import grey, mosaic, pixels
-from benchmarks.report import number, table
+from benchmarks.tables import number, table
 from benchmarks.timing import best_times
 from imkern import jit
 from imkern.compat.sklearn import KMeans

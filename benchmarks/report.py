@@ -4,7 +4,7 @@ import ctypes
 import platform
 import re
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 import imkern as ik
 from benchmarks import pictures
 from benchmarks.cliffs import CLIFFS
+from benchmarks.tables import number, table
 from benchmarks.timing import best_times
 from benchmarks.workloads import WORKLOADS, Job, Workload, cells, on_photographs
 from imkern._runtime import instruction_set
@@ -66,22 +67,8 @@ def peak_megabytes(job: Job) -> float:
     return (after - before) / 1e6
 
 
-def number(value: float, unit: str = "") -> str:
-    if np.isnan(value):
-        return "–"
-    return (
-        f"{value:,.0f}" if value >= 99.5 else f"{value:.1f}" if value >= 9.995 else f"{value:.2f}"
-    ) + unit
-
-
 def against(ratio: float, target: float) -> str:
     return f"**{number(ratio, '×')}**" if ratio < target else number(ratio, "×")
-
-
-def table(header: str, rows: Iterable[Sequence[str]]) -> str:
-    names = header.split(" | ")
-    lines = [names, ["---"] + ["--:"] * (len(names) - 1), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def main_tables() -> tuple[list[Row], dict[str, str]]:

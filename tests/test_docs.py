@@ -8,6 +8,7 @@ import pkgutil
 import re
 from pathlib import Path
 
+import dask.array as da
 import numpy as np
 import pytest
 
@@ -26,7 +27,7 @@ MODULES = [
 EXAMPLES = [
     example
     for module in MODULES
-    for example in doctest.DocTestFinder().find(module, extraglobs={"ik": ik, "np": np})
+    for example in doctest.DocTestFinder().find(module, extraglobs={"da": da, "ik": ik, "np": np})
     if example.examples
 ]
 

@@ -7,8 +7,8 @@ import scipy.io
 import tifffile
 from PIL import Image, ImageOps
 
+from imkern._files import replacing
 from imkern.cli.reading import read, read_integers
-from imkern.cli.writing import replacing
 
 pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 UTM = {"crs": "EPSG:32633", "transform": rasterio.Affine(30, 0, 500_000, 0, -30, 4_000_000)}

@@ -87,7 +87,7 @@ def test_a_git_url(source, venv):
     author = ["-c", "user.name=imkern", "-c", "user.email="]
     for command in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
         run("git", *command, cwd=source)
-    run(venv / "bin/pip", "install", "--no-compile", f"imkern[apps] @ git+{source.as_uri()}")
+    run(venv / "bin/pip", "install", "--no-compile", f"imkern[apps] @ git+file://localhost{source}")
     shutil.rmtree(source)
     run_kernels(venv)
     run_demo(venv)

@@ -16,6 +16,7 @@ _EXPORTS = {
     "denoising": "curvelet_denoise",
     "footprints": "disk line",
     "histograms": "histogram histogramdd hsv_histogram",
+    "moments": "isodensity_moments",
     "morphology": "closing dilate erode opening reconstruct",
     "profiles": "differential_profile directional_profile profile",
     "texture": "FEATURE_SETS glcm glcm_features haralick quantize texture_map",

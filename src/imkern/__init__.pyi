@@ -1,4 +1,6 @@
+from . import apps as apps
 from . import compat as compat
+from . import dask as dask
 from . import jit as jit
 from . import reference
 from ._checks.arrays import TooLargeError
@@ -18,6 +20,7 @@ from .curvelets import Curvelet
 from .denoising import curvelet_denoise
 from .footprints import disk, line
 from .histograms import histogram, histogramdd, hsv_histogram
+from .moments import isodensity_moments
 from .morphology import closing, dilate, erode, opening, reconstruct
 from .profiles import differential_profile, directional_profile, profile
 from .texture import FEATURE_SETS, glcm, glcm_features, haralick, quantize, texture_map
@@ -49,6 +52,7 @@ __all__ = [
     "histogramdd",
     "hsv_histogram",
     "info",
+    "isodensity_moments",
     "kmeans",
     "line",
     "opening",

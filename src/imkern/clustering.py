@@ -1,5 +1,6 @@
 """Nearest centres and k-means."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -136,37 +137,47 @@ def _mean_variance(points: Array, workers: int) -> float:
     return inertia(points, None, sums[:, :-1] / len(points), labels, workers) / points.size
 
 
-def _lloyd(problem: Problem, centers: Array, least_shift: float, workers: int) -> KMeansResult:
-    points, weights = problem.points, problem.weights
-    labels = np.empty(len(points), np.int32)
-    sums = np.empty((problem.k, points.shape[1] + 1))
-    totals, masses = sums[:, :-1], sums[:, -1:]
+def iterate(
+    step: Callable[[Array], Array], centers: Array, max_iter: int, least_shift: float
+) -> tuple[Array, int]:
+    """Run Lloyd's algorithm. `step` returns each cluster's sum of points, and then its weight."""
     n_iter, shift = 0, np.inf
-    while n_iter < problem.max_iter and shift > least_shift:
-        native.assign(points, weights, centers, labels, sums, workers)
-        if not masses.all():
-            _fill_empty_clusters(problem, centers, labels, np.flatnonzero(masses == 0), workers)
-            # Taking a point out of a sum by subtraction could wipe out the rest.
-            native.cluster_sums(points, weights, labels, sums, workers)
+    while n_iter < max_iter and shift > least_shift:
+        sums = step(centers)
+        totals, masses = sums[:, :-1], sums[:, -1:]
         previous, centers = centers, np.divide(totals, masses, out=centers.copy(), where=masses > 0)
         if not np.isfinite(centers).all():
             raise ValueError(NOT_FINITE)
         with np.errstate(over="ignore"):
             shift = np.square(centers - previous).sum()
         n_iter += 1
+    return centers, n_iter
+
+
+def farthest(distances: Array, count: int) -> Array:
+    """Return the indices of the greatest distances above 0, the first on a tie."""
+    count = min(count, len(distances))
+    least = np.partition(distances, -count)[-count] if distances.any() else np.inf
+    far = np.flatnonzero(distances >= least if least else distances)
+    return far[np.argsort(-distances[far], kind="stable")[:count]]
+
+
+def _lloyd(problem: Problem, start: Array, least_shift: float, workers: int) -> KMeansResult:
+    points, weights = problem.points, problem.weights
+    labels = np.empty(len(points), np.int32)
+    sums = np.empty((problem.k, points.shape[1] + 1))
+
+    def step(centers: Array) -> Array:
+        native.assign(points, weights, centers, labels, sums, workers)
+        if len(empty := np.flatnonzero(sums[:, -1] == 0)):
+            distances = np.empty(len(labels))
+            native.inertia(points, None, centers, labels, distances, workers)
+            far = farthest(distances if weights is None else distances * (weights > 0), len(empty))
+            labels[far] = empty[: len(far)]
+            # Taking a point out of a sum by subtraction could wipe out the rest.
+            native.cluster_sums(points, weights, labels, sums, workers)
+        return sums
+
+    centers, n_iter = iterate(step, start, problem.max_iter, least_shift)
     native.assign(points, None, centers, labels, None, workers)
     return KMeansResult(centers, labels, inertia(points, weights, centers, labels, workers), n_iter)
-
-
-def _fill_empty_clusters(
-    problem: Problem, centers: Array, labels: Array, empty: Array, workers: int
-) -> None:
-    """Move the farthest points, the first on a tie, to the empty clusters."""
-    distances = np.empty(len(labels))
-    native.inertia(problem.points, None, centers, labels, distances, workers)
-    if problem.weights is not None:
-        distances *= problem.weights > 0
-    least = np.partition(distances, -len(empty))[-len(empty)] if distances.any() else np.inf
-    far = np.flatnonzero(distances >= least if least else distances)
-    far = far[np.argsort(-distances[far], kind="stable")[: len(empty)]]
-    labels[far] = empty[: len(far)]

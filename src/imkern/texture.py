@@ -195,14 +195,14 @@ def haralick(
     texture = read_texture(pixels, threads, wanted.first_level)
     regions = None if regions is None else regions.reshape(texture.image.shape)
     if aggregation is None:
-        return _by_name(wanted, _describe(texture, regions, ids, wanted, False, threads))
+        return _by_name(wanted, describe(texture, regions, ids, wanted, False, threads))
 
     parts = []
     for slab in aggregation.slabs(len(texture.image)):
         used = None if texture.mask is None else texture.mask[slab]
         part = texture._replace(image=texture.image[slab], mask=used)
         inside = None if regions is None else regions[slab]
-        parts.append(_describe(part, inside, ids, wanted, aggregation.merge, threads))
+        parts.append(describe(part, inside, ids, wanted, aggregation.merge, threads))
     values = mean_of_present(np.stack(parts), (0, -1))
     return _by_name(wanted, values)
 
@@ -240,7 +240,7 @@ def glcm_features(
     """
     threads = worker_count(workers)
     wanted = check_wanted(features, first_level, base)
-    values = _matrix_features(without_half(check_matrices(matrices)), wanted, symmetric, threads)
+    values = describe_matrices(without_half(check_matrices(matrices)), wanted, symmetric, threads)
     return _by_name(wanted, values)
 
 
@@ -304,7 +304,7 @@ def _by_name(wanted: Wanted, values: Array) -> dict[str, Array]:
     return {name: values[row] for row, name in enumerate(wanted.names)}
 
 
-def _describe(
+def describe(
     texture: Texture,
     labels: Array | None,
     ids: Array | None,
@@ -321,19 +321,23 @@ def _describe(
         out = np.empty((features, len(distinct), groups))
         native.haralick(texture, labels, distinct, wanted, out, workers)
         return out if np.array_equal(distinct, ids) else out[:, places]
-    if texture.image.size < max(2**14, levels**2) or offsets * levels**2 > 2**24:
+    if not suits_matrices(texture.image.size, offsets, levels):
         out = np.empty((features, groups))
         native.haralick(texture, None, None, wanted, out[:, None], workers)
         return out
-    # With more pixels than cells, whole matrices are the faster way.
     matrices = np.zeros((offsets, levels, levels), np.int64)
     native.glcm(texture, False, matrices, workers)
-    return _matrix_features(
+    return describe_matrices(
         matrices.sum(0, keepdims=True) if merge else matrices, wanted, True, workers
     )
 
 
-def _matrix_features(matrices: Array, wanted: Wanted, symmetric: bool, workers: int) -> Array:
+def suits_matrices(pixels: int, offsets: int, levels: int) -> bool:
+    """With more pixels than cells, whole matrices are the faster way to features."""
+    return pixels >= max(2**14, levels**2) and offsets * levels**2 <= 2**24
+
+
+def describe_matrices(matrices: Array, wanted: Wanted, symmetric: bool, workers: int) -> Array:
     stack = matrices.reshape(-1, *matrices.shape[-2:])
     out = np.empty((len(wanted.names), len(stack)))
     native.matrix_features(stack, bool(symmetric), wanted, out, workers)

@@ -53,7 +53,7 @@ class Problem(NamedTuple):
 
 
 def check_assign(points: ArrayLike, centers: ArrayLike, metric: Metric) -> tuple[Array, Array]:
-    rows = _check_points(points)
+    rows = check_points(points)
     if not callable(metric):
         choice(metric, "metric", ("euclidean", "cosine", "manhattan"))
     return rows, _check_centers(centers, "centers", rows.shape[1])
@@ -69,34 +69,34 @@ def check_kmeans(
     weights: ArrayLike | None,
     rng: Any,
 ) -> Problem:
-    rows = _check_points(points)
+    rows = check_points(points)
+    settings = check_settings(rows.shape, k, init, n_init, max_iter, tol, rng)
+    return Problem(rows, None if weights is None else check_weights(weights, len(rows)), *settings)
+
+
+def check_settings(
+    shape: tuple[int, ...], k: int, init: Any, n_init: int, max_iter: int, tol: float, rng: Any
+) -> tuple[int, str | Array, int, int, float, Any]:
     k = integer(k, "k", 1, 2**31 - 1)
-    if k > len(rows):
-        raise ValueError(f"k must be at most the number of points, {len(rows)}, not {k}")
-    check_fits((k, rows.shape[1] + 1), np.float64, "use a smaller k")
+    if k > shape[0]:
+        raise ValueError(f"k must be at most the number of points, {shape[0]}, not {k}")
+    check_fits((k, shape[1] + 1), np.float64, "use a smaller k")
     start: str | Array
     if isinstance(init, str):
-        start = choice(init, "init", ("k-means++", "random"))
-        try:
-            rng = np.random.default_rng(rng)
-        except (TypeError, ValueError):
-            raise TypeError(
-                f"rng must be a non-negative integer, a numpy.random.Generator or None, not {rng!r}"
-            ) from None
-    else:
-        start = _check_centers(init, "init", rows.shape[1])
-        if len(start) != k:
-            raise ValueError(f"init must have k = {k} rows, not {len(start)}")
-    return Problem(
-        rows,
-        None if weights is None else check_weights(weights, len(rows)),
-        k,
-        start,
-        integer(n_init, "n_init", least=1),
-        integer(max_iter, "max_iter", least=1),
-        real(tol, "tol", least=0),
-        rng,
-    )
+        start, rng = choice(init, "init", ("k-means++", "random")), generator(rng)
+    elif len(start := _check_centers(init, "init", shape[1])) != k:
+        raise ValueError(f"init must have k = {k} rows, not {len(start)}")
+    n_init, max_iter = integer(n_init, "n_init", least=1), integer(max_iter, "max_iter", least=1)
+    return k, start, n_init, max_iter, real(tol, "tol", least=0), rng
+
+
+def generator(rng: Any) -> "np.random.Generator":
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise TypeError(
+            f"rng must be a non-negative integer, a numpy.random.Generator or None, not {rng!r}"
+        ) from None
 
 
 def unit_vectors(centers: Array) -> Array:
@@ -106,7 +106,7 @@ def unit_vectors(centers: Array) -> Array:
     return scaled / np.maximum(np.linalg.norm(scaled, axis=1, keepdims=True), 1)
 
 
-def _check_points(points: ArrayLike) -> Array:
+def check_points(points: ArrayLike) -> Array:
     rows = as_array(points, "points")
     if rows.ndim != 2 or rows.shape[1] == 0:
         raise ValueError(

@@ -100,6 +100,20 @@ def check_wanted(features: Names, first_level: int, base: float | None) -> Wante
     return Wanted(names, first_level, 1.0 if base is None else math.log(base))
 
 
+def check_aggregate(
+    pixels: Pixels, default_offsets: bool, aggregate: str | None
+) -> tuple[Pixels, Aggregation | None]:
+    if aggregate is None:
+        return pixels, None
+    aggregation = AGGREGATIONS[choice(aggregate, "aggregate", AGGREGATIONS)]
+    if aggregation.in_plane and pixels.image.ndim == 3:
+        if default_offsets:
+            pixels = pixels._replace(offsets=DIRECTIONS[2])
+        elif pixels.offsets[:, 0].any():
+            raise ValueError(f"offsets must stay within a slice for aggregate={aggregate!r}")
+    return pixels, aggregation
+
+
 def check_regions(
     pixels: Pixels,
     default_offsets: bool,
@@ -109,14 +123,7 @@ def check_regions(
     features: int,
     extrema: Extrema,
 ) -> Regions:
-    aggregation = None
-    if aggregate is not None:
-        aggregation = AGGREGATIONS[choice(aggregate, "aggregate", AGGREGATIONS)]
-        if aggregation.in_plane and pixels.image.ndim == 3:
-            if default_offsets:
-                pixels = pixels._replace(offsets=DIRECTIONS[2])
-            elif pixels.offsets[:, 0].any():
-                raise ValueError(f"offsets must stay within a slice for aggregate={aggregate!r}")
+    pixels, aggregation = check_aggregate(pixels, default_offsets, aggregate)
     if labels is None:
         if index is not None:
             raise ValueError("index chooses among labels; give labels too")

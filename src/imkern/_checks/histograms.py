@@ -68,11 +68,11 @@ def check_histogram(
     values, unmasked = split_masked(a, "a")
     factors, weighted = _check_weights(weights, values.shape)
     used = as_mask(mask, values.shape, unmasked, weighted)
-    axes, kept = _check_axis(axis, values.shape)
+    axes, kept = check_axis(axis, values.shape)
     dtype = np.dtype(np.uint8) if values.dtype == bool else values.dtype
     column = without_half(values)
 
-    if isinstance(bins, str) or _is_count(bins):
+    if isinstance(bins, str) or is_count(bins):
         if range is None:
             ends = _finite_extrema(column, used, "a", extrema).astype(dtype)
         else:
@@ -106,9 +106,9 @@ def check_histogramdd(
     dims, shape = len(columns), columns[0].shape
     factors, weighted = _check_weights(weights, shape)
     used = as_mask(None, shape, weighted, *masks)
-    specs = _one_for_each([bins] * dims if _is_count(bins) else bins, dims, "bins")
+    specs = _one_for_each([bins] * dims if is_count(bins) else bins, dims, "bins")
     ranges = _one_for_each([None] * dims if range is None else range, dims, "range")
-    specs = [_check_count(spec, ()) if _is_count(spec) else _check_edges(spec) for spec in specs]
+    specs = [_check_count(spec, ()) if is_count(spec) else _check_edges(spec) for spec in specs]
     _check_total([spec if isinstance(spec, int) else len(spec) - 1 for spec in specs], ())
 
     dtype = np.result_type(np.uint8 if columns[0].dtype == bool else columns[0], *columns)
@@ -178,7 +178,7 @@ def _check_weights(
     return without_half(factors), used
 
 
-def _check_axis(axis: Axes, shape: tuple[int, ...]) -> tuple[list[int] | None, tuple[int, ...]]:
+def check_axis(axis: Axes, shape: tuple[int, ...]) -> tuple[list[int] | None, tuple[int, ...]]:
     """Return the order that puts the axes to reduce last, and the shape of the others."""
     if axis is None:
         return None, ()
@@ -197,7 +197,7 @@ def _finite_extrema(values: Array, mask: Array | None, name: str, extrema: Extre
     return ends
 
 
-def _is_count(bins: Any) -> bool:
+def is_count(bins: Any) -> bool:
     return not hasattr(bins, "__len__") or getattr(bins, "ndim", 1) == 0
 
 

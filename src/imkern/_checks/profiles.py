@@ -21,12 +21,16 @@ class Scale(NamedTuple):
 
 
 def check_profile(image: ArrayLike, radii: Any, reconstruction: str) -> tuple[Array, list[Scale]]:
-    pixels, sizes = _check_bands(image), _check_sizes(radii, "radii")
+    pixels, sizes = check_bands(image), check_sizes(radii, "radii")
     _check_profile_fits(pixels, sizes)
+    return pixels, check_disks(sizes, reconstruction, pixels.shape)
+
+
+def check_disks(sizes: list[Any], reconstruction: str, shape: tuple[int, ...]) -> list[Scale]:
     # A larger disk does no more than one that covers the image from every pixel.
-    diagonal = math.ceil(math.hypot(*pixels.shape[:2]))
-    return pixels, [
-        Scale([disk(min(radius, diagonal))], _distance(radius, reconstruction, pixels))
+    diagonal = math.ceil(math.hypot(*shape[:2]))
+    return [
+        Scale([disk(min(radius, diagonal))], _distance(radius, reconstruction, shape))
         for radius in (real(size, "radii", least=0) for size in sizes)
     ]
 
@@ -34,7 +38,7 @@ def check_profile(image: ArrayLike, radii: Any, reconstruction: str) -> tuple[Ar
 def check_directional_profile(
     image: ArrayLike, lengths: Any, angles: Any, reconstruction: str
 ) -> tuple[Array, list[Scale]]:
-    pixels, sizes = _check_bands(image), _check_sizes(lengths, "lengths")
+    pixels, sizes = check_bands(image), check_sizes(lengths, "lengths")
     _check_profile_fits(pixels, sizes)
     if np.ndim(angles) == 0:
         count = integer(angles, "angles", 1, 3600)
@@ -46,7 +50,7 @@ def check_directional_profile(
     return pixels, [
         Scale(
             [line(min(length, longest), angle) for angle in directions],
-            _distance(length // 2, reconstruction, pixels),
+            _distance(length // 2, reconstruction, pixels.shape),
         )
         for length in (integer(size, "lengths", least=1) for size in sizes)
     ]
@@ -59,7 +63,7 @@ def check_stack(profile: ArrayLike) -> Array:
     return stack
 
 
-def _check_bands(image: ArrayLike) -> Array:
+def check_bands(image: ArrayLike) -> Array:
     pixels = check_image(image)
     if pixels.ndim not in (2, 3):
         raise ValueError(
@@ -68,7 +72,7 @@ def _check_bands(image: ArrayLike) -> Array:
     return pixels
 
 
-def _check_sizes(sizes: Iterable[Any], name: str) -> list[Any]:
+def check_sizes(sizes: Iterable[Any], name: str) -> list[Any]:
     values = np.atleast_1d(
         as_array(list(sizes) if isinstance(sizes, Iterable) else sizes, name, "iuf")
     )
@@ -81,8 +85,8 @@ def _check_profile_fits(pixels: Array, sizes: list[Any]) -> None:
     check_fits((2 * len(sizes) + 1, *pixels.shape), pixels.dtype, "use fewer sizes or bands")
 
 
-def _distance(radius: float, reconstruction: str, pixels: Array) -> int | None:
+def _distance(radius: float, reconstruction: str, shape: tuple[int, ...]) -> int | None:
     """Partial reconstruction goes just far enough to restore the corners of a square."""
     choice(reconstruction, "reconstruction", ("partial", "full", "none"))
     distances = {"none": 0, "full": None, "partial": math.ceil(2 * (math.sqrt(2) - 1) * radius)}
-    return check_distance(distances[reconstruction], pixels.shape[:2])
+    return check_distance(distances[reconstruction], shape[:2])

@@ -107,7 +107,7 @@ def check_pixels(
         )
     check_fits(values.shape, level_dtype(levels), "pass the image in pieces")
     limits = None if range is None else _check_range(range, levels)
-    return Pixels(values, used, _check_offsets(offsets, values.shape), levels, limits)
+    return Pixels(values, used, check_offsets(offsets, values.shape), levels, limits)
 
 
 def to_texture(
@@ -149,7 +149,7 @@ def _check_range(range: Any, levels: int) -> tuple[float, float]:
     return low, high
 
 
-def _check_offsets(offsets: ArrayLike | None, shape: tuple[int, ...]) -> Array:
+def check_offsets(offsets: ArrayLike | None, shape: tuple[int, ...]) -> Array:
     if offsets is None:
         return DIRECTIONS[len(shape)]
     steps = np.atleast_2d(as_array(offsets, "offsets", "iuf"))

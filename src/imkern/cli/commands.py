@@ -1,26 +1,23 @@
-"""The commands and their options. Each imports what it needs only when it runs."""
+"""The list of commands, and the options of those that run the kernels themselves."""
 
 import platform
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-import typer
 from typer import Argument, Option
 
 import imkern as ik
 
-app = typer.Typer(
-    help="Fast, exact image-analysis kernels.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+from . import aircraft, blur, camouflage, hyperspectral, obstacles
+from .options import FORMATS, Band, Workers, group
 
-FORMATS = "PNG, JPEG, TIFF, GeoTIFF, ENVI, .npy, or .mat (FILE.mat:NAME picks a variable)."
-Band = Annotated[int | None, Option(min=1, help="The band or page to use, from 1.")]
-Workers = Annotated[int | None, Option(min=1, help="The most threads to use. [default: all cores]")]
+app = group("Fast, exact image-analysis kernels, and applications of them.")
+app.command("hyperspectral")(hyperspectral.command)
+app.command("obstacles")(obstacles.command)
+app.add_typer(camouflage.app, name="camouflage")
+app.add_typer(blur.app, name="blur")
+app.add_typer(aircraft.app, name="aircraft")
 
 
 @app.command()

@@ -17,9 +17,10 @@ import imkern as ik
 
 from .._checks.arrays import Array
 from .demo_picture import draw
+from .figures import SUFFIXES, save_figure
 from .raster import Raster
 from .reading import read
-from .writing import check_output, replacing
+from .writing import check_output
 
 _MOST_PIXELS = 400_000  # keeps the references to a few seconds
 CREDIT = "china.jpg by danielbuechele (CC BY 2.0), from scikit-learn"
@@ -32,7 +33,7 @@ def run(image: Path | None, output: Path, band: int | None, workers: int | None)
         raster = Raster(Path("china.jpg"), load_sample_image("china.jpg"), kind="rgb")
     else:
         raster = read(image)
-    check_output(output, [".png", ".jpg", ".pdf", ".svg"], [raster.path] if image else [])
+    check_output(output, SUFFIXES, [raster.path] if image else [])
     rgb, grey, step = _prepare(raster, band)
     title = f"{raster.path.name if image else CREDIT}, {grey.shape[1]}×{grey.shape[0]}"
     build = ik.info()
@@ -51,8 +52,7 @@ def run(image: Path | None, output: Path, band: int | None, workers: int | None)
     Console().print(table)
     if wrong:
         raise ValueError(f"{' and '.join(wrong)} disagreed with the reference, which is a bug")
-    with replacing(output) as stream:
-        draw(title, rgb, grey, *results).savefig(stream, format=output.suffix[1:].lower())
+    save_figure(draw(title, rgb, grey, *results), output)
     print(f"saved {output}")
 
 

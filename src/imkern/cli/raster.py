@@ -55,6 +55,27 @@ class Raster:
             valid = np.isfinite(values) if valid is None else valid & np.isfinite(values)
         return values, None if valid is None or valid.all() else valid
 
+    def picture(self) -> Array:
+        """Return grey or RGB, with any alpha after it, masked where there is no data."""
+        if self.bands > 4 or (self.kind == "bands" and self.bands % 2 == 0):
+            raise ValueError(
+                f"{self.path}: has {self.bands} bands or pages; save it as grey or RGB"
+            )
+        if self.valid is None or self.valid.all() or self.bands % 2 == 0:
+            return self.pixels
+        # A pure colour may have a channel that equals the no-data value.
+        missing = ~self.valid.any(axis=2, keepdims=True)
+        return np.ma.array(self.pixels, mask=np.broadcast_to(missing, self.pixels.shape))
+
+    def cube(self) -> Array:
+        """Return every band but alpha, masked where there is no data."""
+        bands = slice({"grey": 1, "rgb": 3}.get(self.kind))
+        if self.valid is None:
+            return self.pixels[..., bands]
+        return np.ma.array(self.pixels, mask=np.broadcast_to(~self.valid, self.pixels.shape))[
+            ..., bands
+        ]
+
     def check_aligned(self, other: "Raster") -> None:
         """Refuse a raster that is georeferenced to another grid."""
         own, theirs = self.georeferencing, other.georeferencing

@@ -18,16 +18,14 @@ from .raster import Raster
 
 _LOSSY = {".jpg", ".jpeg", ".jpe", ".jfif"}
 _PHOTOS = {*_LOSSY, ".png", ".bmp", ".gif", ".webp", ".pgm", ".ppm"}
+PICTURE_SUFFIXES = {*_PHOTOS, ".tif", ".tiff", ".npy", ".heic", ".avif"}
 _ENVI_SETTINGS = {"byte_order", "data_ignore_value", "header_offset", "interleave", "map_info"}
 _ENVI_DATA = {"", ".img", ".dat", ".raw", ".bin", ".bil", ".bip", ".bsq", ".envi"}
 
 
 def read(path: Path, *, indices: bool = False) -> Raster:
     """Read an image. With `indices` a palette's indices are its values, as for labels."""
-    file, variable = path, ""
-    if not path.exists() and ".mat:" in path.name.lower():
-        name, _, variable = path.name.rpartition(":")
-        file = path.with_name(name)
+    file, variable = split_variable(path)
     if not file.is_file():
         raise ValueError(f"{file}: {'is a folder' if file.is_dir() else 'no such file'}")
     if file.stat().st_size == 0:
@@ -56,6 +54,14 @@ def read(path: Path, *, indices: bool = False) -> Raster:
         while cause.__cause__:
             cause = cause.__cause__
         raise ValueError(f"{file}: truncated, damaged or not an image ({cause})") from None
+
+
+def split_variable(path: Path) -> tuple[Path, str]:
+    """Return the file and the variable that FILE.mat:NAME stands for."""
+    if path.exists() or ".mat:" not in path.name.lower():
+        return path, ""
+    name, _, variable = path.name.rpartition(":")
+    return path.with_name(name), variable
 
 
 def read_integers(path: Path, like: Raster, shape: tuple[int, ...]) -> Array:
@@ -127,7 +133,10 @@ def _read_photo(path: Path, indices: bool) -> Raster:
         else:
             grey = picture.mode in ("1", "L", "LA")
             pixels = np.asarray(picture.convert("LA" if grey else "RGBA"))
-            raster = Raster(path, pixels[..., :-1], pixels[..., -1:] > 0, "grey" if grey else "rgb")
+            valid, opaque = pixels[..., -1:] > 0, pixels[..., -1].min() == 255
+            raster = Raster(
+                path, pixels[..., : -1 if opaque else None], valid, "grey" if grey else "rgb"
+            )
     return _upright(raster, orientation)
 
 

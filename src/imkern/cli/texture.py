@@ -39,7 +39,7 @@ def run(
     raster = read(image)
     suffixes = [".csv"] if labels else [".npz"] if settings.volume else [".tif", ".tiff", ".npz"]
     output = output or Path(f"{raster.path.stem}_texture{suffixes[0]}")
-    check_output(output, suffixes, [p for p in (raster.path, labels, mask) if p and p.exists()])
+    check_output(output, suffixes, [p for p in (raster.path, labels, mask) if p])
 
     values, valid = raster.grey(settings.band, settings.volume)
     if mask:

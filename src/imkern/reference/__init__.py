@@ -22,6 +22,7 @@ from .curvelets import Curvelet
 from .denoising import curvelet_denoise
 from .features import glcm_features, haralick, texture_map
 from .histograms import histogram, histogramdd, hsv_histogram
+from .moments import isodensity_moments
 from .morphology import closing, dilate, erode, opening, reconstruct
 from .texture import glcm, quantize
 
@@ -45,6 +46,7 @@ __all__ = [
     "histogram",
     "histogramdd",
     "hsv_histogram",
+    "isodensity_moments",
     "kmeans",
     "line",
     "opening",

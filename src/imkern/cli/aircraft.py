@@ -1,0 +1,109 @@
+"""`imkern aircraft`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Argument, Option
+
+from .._checks.arrays import Array
+from ..apps import aircraft
+from ..apps.aircraft.silhouettes import SIDE, Craft, normalize
+from ..apps.aircraft.training import Recipe, find
+from . import figures
+from .batches import Batch
+from .console import print_json, print_table, printable, progress
+from .options import Json, Picture, Seed, group
+from .writing import check_output
+
+app = group("Recognise aircraft from above, cut out or on a plain ground.")
+
+
+@app.command()
+def train(
+    pictures: Annotated[
+        list[Path], Argument(help="Pictures, or folders. Each is named after its own folder.")
+    ],
+    output: Annotated[Path, Option("--output", "-o", help="The model.")] = Path("aircraft.npz"),
+    by_file: Annotated[bool, Option("--by-file", help="Name each after its file instead.")] = False,
+    method: Annotated[str, Option(help="outline, paper, hu or eigencrafts.")] = "outline",
+    classifier: Annotated[
+        str | None, Option(help="nearest or network. [default: network for paper and hu]")
+    ] = None,
+    bands: Annotated[int, Option(min=1, max=256, help="Bands of grey, for paper and hu.")] = 8,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Learn aircraft from named pictures."""
+    batch, recipe = Batch(pictures), Recipe.checked(method, classifier, bands)
+    check_output(output, [".npz"], batch.files)
+    with progress() as report:
+        found = list(batch.map(find, "Outlines", report))
+        if not found:
+            raise ValueError("there is no picture to train on")
+        names = [file.stem if by_file else file.absolute().parent.name for file, _ in found]
+        if len(set(names)) == 1 < len(names):
+            raise ValueError(
+                f"every picture is in {names[0]!r}; give each type a folder, or use --by-file"
+            )
+        model = recipe.train(
+            [craft for _, craft in found], names, np.random.default_rng(seed), report
+        )
+    model.save(output)
+    counts = {name: names.count(name) for name in sorted(set(names))}
+    if as_json:
+        print_json({"model": output, "method": method, "names": counts, "failed": batch.failures})
+    else:
+        print(f"{printable(output)}: {len(counts)} names, from {len(names)} pictures")
+    batch.finish()
+
+
+@app.command()
+def classify(
+    model: Annotated[Path, Argument(help="What `imkern aircraft train` saved.")],
+    pictures: Annotated[list[Path], Argument(help="Pictures, or folders of them.")],
+    limit: Annotated[
+        float | None,
+        Option(min=0, help="A greater mismatch is unknown. [default: 2 for outline]"),
+    ] = None,
+    picture: Picture = None,
+    as_json: Json = False,
+) -> None:
+    """Print the name of each picture's aircraft, or "unknown"."""
+    recogniser, batch = aircraft.load(model), Batch(pictures)
+    panels: list[figures.Panel] = []
+    if picture:
+        check_output(picture, figures.SUFFIXES, batch.files)
+
+    def identify(image: Array, name: str) -> dict[str, object]:
+        answer = recogniser.identify(image, limit=limit, name=name)
+        nearest = None if answer.nearest is None else recogniser.names[answer.nearest]
+        if picture and len(panels) < figures.MOST_PANELS:
+            pair = (
+                normalize(image),
+                None if answer.nearest is None else recogniser.crafts[answer.nearest],
+            )
+            note = "no object" if nearest is None else f"beside {nearest}: {answer.mismatch:.2f}"
+            panels.append(
+                (np.hstack([_shown(c) for c in pair]), [Path(name).name, answer.name, note])
+            )
+        return {"name": answer.name, "nearest": nearest, "mismatch": answer.mismatch}
+
+    with progress() as report:
+        rows = [{"file": file, **row} for file, row in batch.map(identify, "Classifying", report)]
+    if as_json:
+        print_json({"results": rows, "failed": batch.failures})
+    elif rows:
+        cells = ([*texts, x and f"{x:.2f}"] for *texts, x in (row.values() for row in rows))
+        print_table(list(rows[0]), cells, left=3)
+    if picture and panels:
+        figures.save_figure(figures.contact_sheet(panels, width=3.7), picture)
+    batch.finish()
+
+
+def _shown(craft: Craft | None) -> Array:
+    """Its greys on blue, so that both dark and light outlines show."""
+    ground = np.full((SIDE, SIDE, 3), [60.0, 100.0, 150.0])
+    if craft is not None:
+        ground += (craft.grey[..., None] - ground) * craft.cover[..., None] / 255
+    return ground[20:-20, 20:-20].astype(np.uint8)

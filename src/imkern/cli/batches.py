@@ -1,0 +1,55 @@
+"""Many pictures at once. One that can't be used is reported, and the rest go on."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import typer
+
+from .._checks.arrays import Array
+from .console import Report, complain
+from .reading import PICTURE_SUFFIXES, read
+
+Result = TypeVar("Result")
+
+
+class Batch:
+    """The files that are named, and the pictures in the folders that are, at any depth."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.failures: list[dict[str, object]] = []
+        self.files: list[Path] = []
+        for path in paths:
+            if not (found := sorted(_pictures_in(path)) if path.is_dir() else [path]):
+                self._fail(path, f"{path}: holds no picture")
+            self.files += found
+
+    def map(
+        self, function: Callable[[Array, str], Result], stage: str, report: Report
+    ) -> Iterator[tuple[Path, Result]]:
+        """Call ``function(picture, name)`` on each, and yield those that succeed."""
+        for done, file in enumerate(self.files):
+            report(stage, done, len(self.files))
+            try:
+                result = function(read(file).picture(), str(file))
+            except ValueError as error:
+                self._fail(file, str(error))
+            else:
+                yield file, result
+        report(stage, len(self.files), len(self.files))
+
+    def finish(self) -> None:
+        """Exit with status 1 if any picture was left out."""
+        if self.failures:
+            raise typer.Exit(1)
+
+    def _fail(self, file: Path, message: str) -> None:
+        complain(message)
+        self.failures.append({"file": file, "error": message})
+
+
+def _pictures_in(folder: Path) -> Iterator[Path]:
+    for path in folder.rglob("*"):
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if path.suffix.lower() in PICTURE_SUFFIXES and not hidden and not path.is_dir():
+            yield path

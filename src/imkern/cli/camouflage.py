@@ -1,0 +1,175 @@
+"""`imkern camouflage`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from PIL import Image
+from typer import Argument, Option
+
+from .._checks.arrays import Array
+from .._files import replacing
+from ..apps._progress import tracked
+from ..apps.camouflage import Score, designing, paper
+from ..apps.camouflage.scoring import Look, noise
+from ..apps.camouflage.surfaces import Surface
+from .batches import Batch
+from .camouflage_page import Ground, Swatches, colour_code, page, swatches_of
+from .console import Report, print_json, print_table, printable, progress
+from .options import Json, Seed, group
+from .reading import read, read_integers
+from .writing import check_output
+
+app = group("Score camouflage against backgrounds, or design it for them.")
+
+Backgrounds = Annotated[list[Path], Argument(help="Photographs of the ground, or folders of them.")]
+Masks = Annotated[
+    list[Path] | None,
+    Option("--mask", help="An image that is 0 on the sky. Give one for each background, in order."),
+]
+Sky = Annotated[float, Option(min=0, max=0.95, help="The share of each background's top to drop.")]
+Method = Annotated[str, Option(help="robust or paper.")]
+Scale = Annotated[
+    float | None,
+    Option(
+        min=0.1, help="Background pixels to one of the pattern's. [default: 1, or to span 1024]"
+    ),
+]
+
+
+@app.command()
+def score(
+    pattern: Annotated[Path, Argument(help="A picture of the pattern.")],
+    backgrounds: Backgrounds,
+    masks: Masks = None,
+    sky: Sky = 0,
+    method: Method = "robust",
+    scale: Scale = None,
+    report: Annotated[
+        Path | None, Option(help="Also write a page that shows it all: .html.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Score a pattern's colour, texture and patch sizes against each background."""
+    batch, baseline = Batch(backgrounds), _baseline(method)
+    if report:
+        check_output(report, [".html"], [pattern, *batch.files, *(masks or [])])
+    cloth = Surface.checked(read(pattern).picture(), None, 1, str(pattern))
+    with progress() as tell:
+        surfaces = _read_backgrounds(batch, masks, sky, scale, tell)
+        grounds = _compare(cloth, baseline, surfaces, method, tell)
+    if report:
+        _write_page(report, pattern, cloth, swatches_of(cloth), grounds, method)
+    extra = {"texture_vector": paper.vector(cloth)} if method == "paper" else {}
+    _print({"pattern": pattern, "report": report, **extra}, grounds, batch, as_json)
+
+
+@app.command()
+def design(
+    backgrounds: Backgrounds,
+    output: Annotated[Path, Option("--output", "-o", help="The tile: .png.")] = Path(
+        "camouflage.png"
+    ),
+    size: Annotated[tuple[int, int], Option(metavar="WIDTH HEIGHT", help="In pixels.")] = (
+        512,
+        512,
+    ),
+    colors: Annotated[int, Option(min=1, max=32, help="The number of colours.")] = 8,
+    masks: Masks = None,
+    sky: Sky = 0,
+    method: Method = "robust",
+    scale: Scale = None,
+    report: Annotated[
+        Path | None, Option(help="The page. [default: the tile's name, with .html]")
+    ] = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Design a seamless tile. Each folder of backgrounds is a terrain, and they count equally."""
+    batch, baseline = Batch(backgrounds), _baseline(method)
+    report, inputs = report or output.with_suffix(".html"), [*batch.files, *(masks or [])]
+    check_output(output, [".png"], inputs)
+    check_output(report, [".html"], inputs)
+    with progress() as tell:
+        surfaces = _read_backgrounds(batch, masks, sky, scale, tell)
+        terrains = [file.absolute().parent for file, _ in surfaces]
+        weights = [1 / Counter(terrains)[terrain] for terrain in terrains]
+        rng, sources = np.random.default_rng(seed), [surface for _, surface in surfaces]
+        made = designing.design_for(sources, size[::-1], colors, weights, method, rng, tell)
+        cloth = Surface.checked(made.image, None, 1, "the pattern")
+        grounds = _compare(cloth, baseline, surfaces, method, tell)
+    with replacing(output) as stream:
+        Image.fromarray(made.image).save(stream, "PNG")
+    _write_page(report, output, cloth, (made.palette, made.shares), grounds, method)
+
+    palette = [
+        {"color": colour_code(c), "share": s}
+        for c, s in zip(made.palette, made.shares, strict=True)
+    ]
+    if not as_json:
+        print(
+            f"{printable(output)}: " + ", ".join("{color} {share:.0%}".format(**p) for p in palette)
+        )
+    _print({"pattern": output, "report": report, "palette": palette}, grounds, batch, as_json)
+
+
+def _baseline(method: str) -> Look:
+    return Look.of(Surface.checked(noise(), None, 1, "noise"), method)
+
+
+def _read_backgrounds(
+    batch: Batch, masks: list[Path] | None, sky: float, scale: float | None, tell: Report
+) -> list[tuple[Path, Surface]]:
+    if masks and len(masks) != len(batch.files):
+        raise ValueError(f"there are {len(batch.files)} backgrounds, but {len(masks)} of --mask")
+    mask_of = dict(zip(map(str, batch.files), masks or [], strict=False))
+
+    def prepare(image: Array, name: str) -> Surface:
+        used = np.ones(image.shape[:2], bool)
+        if name in mask_of:
+            used = read_integers(mask_of[name], read(Path(name)), used.shape) != 0
+        used[: round(sky * len(used))] = False
+        return Surface.checked(image, used, scale, name)
+
+    if not (surfaces := list(batch.map(prepare, "Reading", tell))):
+        raise ValueError("there is no background to use")
+    return surfaces
+
+
+def _compare(
+    cloth: Surface, baseline: Look, surfaces: list[tuple[Path, Surface]], method: str, tell: Report
+) -> list[Ground]:
+    own = Look.of(cloth, method)
+
+    def compare(pair: tuple[Path, Surface]) -> Ground:
+        look = Look.of(pair[1], method)
+        return Ground(*pair, own.against(look), baseline.against(look))
+
+    return tracked(compare, surfaces, "Scoring", tell)
+
+
+def _write_page(
+    path: Path, name: Path, cloth: Surface, swatches: Swatches, grounds: list[Ground], method: str
+) -> None:
+    text = page(name, cloth, swatches, grounds, method)
+    with replacing(path) as stream:
+        stream.write(text.encode())
+
+
+def _print(head: dict[str, Any], grounds: list[Ground], batch: Batch, as_json: bool) -> None:
+    if as_json:
+        rows = [{"file": g.file, **g.score._asdict(), "noise": g.noise._asdict()} for g in grounds]
+        if "texture_vector" in head:
+            rows = [
+                r | {"texture_vector": paper.vector(g.surface)}
+                for r, g in zip(rows, grounds, strict=True)
+            ]
+        print_json({**head, "results": rows, "failed": batch.failures})
+    else:
+        cells = (
+            [g.file, *(x if x is None else f"{x:.2f}" for x in (*g.score, g.noise.overall))]
+            for g in grounds
+        )
+        print_table(["background", *Score._fields, "noise, overall"], cells)
+    batch.finish()

@@ -1,0 +1,71 @@
+"""What commands print: results on standard output, and everything else on standard error."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from rich.cells import cell_len
+from rich.console import Console
+from rich.progress import Progress, TaskID
+
+Report = Callable[[str, int, int], None]
+
+
+@contextmanager
+def progress() -> Iterator[Report]:
+    """Yield a function of (stage, done, total). A terminal shows bars, and a log a line a stage."""
+    console = Console(stderr=True)
+    stages: dict[str, TaskID] = {}
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bars:
+
+        def report(stage: str, done: int, total: int) -> None:
+            if stage not in stages:
+                stages[stage] = bars.add_task(stage)
+                if not console.is_terminal:
+                    print(f"{stage}...", file=sys.stderr)
+            bars.update(stages[stage], completed=done, total=total)
+
+        yield report
+
+
+def printable(text: object) -> str:
+    """Spell out control characters and undecodable bytes, which a file's name may hold."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+
+
+def complain(error: object) -> None:
+    print("imkern: " + printable(" ".join(str(error).split())), file=sys.stderr)
+
+
+def print_table(header: Sequence[object], rows: Iterable[Sequence[object]], left: int = 1) -> None:
+    """Print columns, the first `left` of them flush left. None is an empty cell."""
+    lines = [["" if cell is None else printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = (
+            c + gap if n < left else gap + c
+            for n, (c, gap) in enumerate(zip(line, gaps, strict=True))
+        )
+        print("  ".join(cells).rstrip())
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(plain(result), indent=2, allow_nan=False))
+
+
+def plain(value: Any) -> Any:
+    """Return what JSON can hold. NaN and infinity become null, and paths text."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, int | None) else str(value)

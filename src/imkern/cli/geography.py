@@ -1,0 +1,39 @@
+"""From a raster's pixels to places on the Earth."""
+
+import numpy as np
+import rasterio.transform
+import rasterio.warp
+
+from .._checks.arrays import Array
+from .raster import Raster
+
+
+def is_placed(raster: Raster) -> bool:
+    crs = raster.georeferencing.get("crs")
+    return bool(crs and (crs.is_projected or crs.is_geographic))
+
+
+def to_degrees(raster: Raster, rows: Array, columns: Array) -> Array:
+    """Return (..., 2) longitudes and latitudes in WGS 84. A pixel's top left corner is whole."""
+    if not is_placed(raster):
+        raise ValueError(f"{raster.path}: has no place on the Earth; it needs a grid and a CRS")
+    if not np.size(rows):
+        return np.empty((*np.shape(rows), 2))
+    where = raster.georeferencing
+    grid = where["transform"] if "transform" in where else where["gcps"]
+    x, y = rasterio.transform.xy(grid, np.ravel(rows), np.ravel(columns), offset="ul")
+    try:
+        degrees = np.transpose(rasterio.warp.transform(where["crs"], "EPSG:4326", x, y))
+    except Exception as error:  # rasterio keeps the classes of PROJ's errors private
+        raise ValueError(f"{raster.path}: its place can't be found in WGS 84 ({error})") from None
+    if not (np.abs(degrees[:, 1]) <= 90).all():
+        raise ValueError(f"{raster.path}: its grid lies off the Earth; is its CRS right?")
+    return degrees.reshape(*np.shape(rows), 2)
+
+
+def metres_per_pixel(raster: Raster) -> Array:
+    """On the ground at the middle, down and across. A map's own units can be far from that."""
+    rows, columns = np.add(np.divide(raster.pixels.shape[:2], 2)[:, None], [[0, 1, 0], [0, 0, 1]])
+    degrees = to_degrees(raster, rows, columns)
+    points = np.transpose(rasterio.warp.transform("EPSG:4326", "EPSG:4978", *degrees.T, [0] * 3))
+    return np.linalg.norm(points[1:] - points[0], axis=1)

@@ -1,0 +1,77 @@
+"""The picture that `imkern hyperspectral` saves."""
+
+import colorsys
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._checks.arrays import Array
+from ..apps.hyperspectral import Accuracy
+from .figures import new_figure
+from .raster import Raster
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Colours = dict[int, tuple[int, ...]]
+
+
+def class_colours(ids: Array) -> Colours:
+    """Hues a golden angle apart, which stay distinct for any number of classes. 0 is black."""
+    colours: Colours = {0: (0, 0, 0)}
+    for n, name in enumerate(ids[ids > 0].tolist()):
+        rgb = colorsys.hsv_to_rgb(n * 0.382 % 1, (0.75, 0.45)[n // 3 % 2], (0.95, 0.7)[n // 5 % 2])
+        colours[name] = tuple(round(255 * channel) for channel in rgb)
+    return colours
+
+
+def draw(
+    raster: Raster, train: Array, classes: Array, accuracy: Accuracy | None, colours: Colours
+) -> "Figure":
+    from matplotlib.patches import Patch
+
+    figure = new_figure(14, 5.5)
+    scene, result, confusion = figure.subplots(1, 3)
+    ids, table = np.array(list(colours)), np.array(list(colours.values()), np.uint8)
+    scene.imshow(_false_colour(raster, classes > 0))
+    rows, columns = np.nonzero(train)
+    dots = table[np.searchsorted(ids, train[rows, columns])] / 255
+    scene.scatter(columns, rows, 9 if len(rows) < 500 else 2, dots, linewidths=0)
+    scene.set_title("the scene, and the training pixels")
+    result.imshow(table[np.searchsorted(ids, classes)], interpolation="nearest")
+    result.set_title("the map")
+    if len(ids) <= 41:
+        keys = [Patch(color=rgb / 255, label=n) for n, rgb in zip(ids[1:], table[1:], strict=True)]
+        figure.legend(handles=keys, loc="outside lower center", ncols=20, frameon=False)
+    for axes in (scene, result, *([] if accuracy else [confusion])):
+        axes.set_axis_off()
+    if accuracy:
+        _draw_confusion(confusion, accuracy)
+    return figure
+
+
+def _false_colour(raster: Raster, valid: Array) -> Array:
+    """A late, a middle and an early band, each stretched."""
+    bands = np.rint(np.multiply([0.8, 0.5, 0.2], raster.bands - 1)).astype(int)
+    channels = np.nan_to_num(
+        raster.pixels[..., [0, 1, 2] if raster.is_colour else bands].astype(float),
+        posinf=0,
+        neginf=0,
+    )
+    low, high = np.quantile(channels[valid], [0.02, 0.98], axis=0)
+    return np.clip((channels - low) / np.where(high > low, high - low, 1), 0, 1) * valid[..., None]
+
+
+def _draw_confusion(axes: "Axes", accuracy: Accuracy) -> None:
+    counts, names = accuracy.confusion, accuracy.classes.astype(str)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    axes.set_title(f"overall {accuracy.overall:.1%}, kappa {accuracy.kappa:.3f}")
+    axes.set(xlabel="called", ylabel="true class", xticks=[], yticks=[])
+    if len(names) <= 20:
+        axes.set_xticks(range(len(names)), names)
+        axes.set_yticks(range(len(names)), names)
+        for row, column in np.argwhere(counts):
+            ink = "white" if shares[row, column] > 0.5 else "black"
+            axes.text(column, row, counts[row, column], color=ink, ha="center", va="center", size=7)
