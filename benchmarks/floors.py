@@ -11,7 +11,7 @@ from pathlib import Path
 
 import imkern as ik
 from benchmarks import workloads as jobs
-from benchmarks.pictures import mosaic, pixels, spiral
+from benchmarks.pictures import mosaic, patches, pixels, spiral
 from benchmarks.timing import best_times
 from benchmarks.workloads import Job
 from imkern._checks.arrays import Array
@@ -48,6 +48,9 @@ GUARDS: dict[str, Callable[[], Job]] = {
     "histogram float32": lambda: jobs.histogram(corner(512), "f4"),
     "histogramdd": lambda: jobs.call("histogramdd", pixels(), 16),
     "hsv_histogram": lambda: jobs.call("hsv_histogram", pixels()),
+    "isodensity_moments": lambda: jobs.call(
+        "isodensity_moments", patches(mosaic(), 128, 59) // 32, 8
+    ),
     "curvelet float64": lambda: jobs.curvelet(corner(512), "f8"),
     "curvelet float32": lambda: jobs.curvelet(corner(512), "f4"),
 }

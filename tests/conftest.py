@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -65,3 +66,25 @@ def public_data():
         return folder
 
     return find
+
+
+@pytest.fixture
+def imkern(tmp_path, monkeypatch, capsys):
+    """Run the command in an empty folder. Return what it printed, or its one line of error."""
+    from imkern.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, fails=False, status=0):
+        monkeypatch.setattr(sys, "argv", ["imkern", *map(str, words)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        printed = capsys.readouterr()
+        if not fails:
+            assert stopped.value.code == status
+            return printed
+        assert "Traceback" not in printed.err
+        assert len(stopped.value.code.splitlines()) == 1
+        return stopped.value.code
+
+    return run

@@ -10,30 +10,9 @@ from PIL import Image
 from rasterio.control import GroundControlPoint
 
 import imkern as ik
-from imkern.cli import main
 from tests.test_files import UTM, save_raster
 
 pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
-
-
-@pytest.fixture
-def imkern(tmp_path, monkeypatch, capsys):
-    """Run the command in an empty folder. Return what it printed, or its one line of error."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*words, fails=False):
-        monkeypatch.setattr(sys, "argv", ["imkern", *map(str, words)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        printed = capsys.readouterr()
-        if not fails:
-            assert stopped.value.code == 0
-            return printed
-        assert printed.err == ""
-        assert len(stopped.value.code.splitlines()) == 1
-        return stopped.value.code
-
-    return run
 
 
 def test_info(imkern):
@@ -63,7 +42,7 @@ def test_maps_are_the_librarys_and_keep_their_place(imkern, camera):
     printed = imkern(
         "texture", "scene.tif", "--band", 2, "--features", "entropy, contrast", "--window", 5
     )
-    assert "100%" in printed.err
+    assert "Texture" in printed.err
     expected = ik.texture_map(
         image, 5, levels=32, range=(0, 255), mask=image >= 0, features=["entropy", "contrast"]
     )
@@ -72,6 +51,13 @@ def test_maps_are_the_librarys_and_keep_their_place(imkern, camera):
         assert result.descriptions == ("entropy", "contrast")
         np.testing.assert_array_equal(result.read(), list(expected.values()))
         np.testing.assert_array_equal(result.read_masks(1) > 0, image >= 0)
+
+
+def test_a_flat_scene_streams(imkern):
+    save_raster("flat.tif", np.full((9, 9), 7.5))
+    assert "from 7.5 to 7.5" in imkern("texture", "flat.tif", "--features", "asm").out
+    with rasterio.open("flat_texture.tif") as result:
+        assert (result.read() == 1).all()
 
 
 def test_control_points_are_kept(imkern, camera):
@@ -140,20 +126,24 @@ def test_one_line_names_the_cause(imkern, camera, tmp_path, words, cause):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_a_full_disk_leaves_the_old_output(tmp_path, camera):
+@pytest.mark.parametrize(
+    ("name", "limit"), [("a.npy", 10**6), ("a.tif", 10**6), ("a.tif", 11_500_000)]
+)
+def test_a_full_disk_leaves_the_old_output(tmp_path, camera, name, limit):
+    save_raster(tmp_path / "a.tif", camera)
     np.save(tmp_path / "a.npy", camera)
     (tmp_path / "old.tif").write_text("old")
     done = subprocess.run(
-        [sys.executable, "-B", "-m", "imkern", "texture", "a.npy", "-o", "old.tif"],
+        [sys.executable, "-B", "-m", "imkern", "texture", name, "-o", "old.tif"],
         cwd=tmp_path,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
         capture_output=True,
         text=True,
     )
     assert done.returncode == 1
-    assert done.stderr.splitlines()[-1] == "imkern: old.tif: not written: File too large"
+    assert done.stderr.splitlines()[-1].startswith("imkern: old.tif: not written: ")
     assert (tmp_path / "old.tif").read_text() == "old"
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.npy", "old.tif"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.npy", "a.tif", "old.tif"]
 
 
 def test_real_rasters(imkern, public_data):

@@ -36,6 +36,7 @@ CALLS = {
     "histogram": lambda a, **k: ik.histogram(a, 9, **k),
     "histogram weights": lambda a, **k: ik.histogram(a, 9, weights=a, axis=0, **k),
     "histogramdd": lambda a, **k: ik.histogramdd(np.asanyarray(a)[:, :3], 4, **k),
+    "isodensity_moments": lambda a, **k: ik.isodensity_moments(a, 200, **k),
     "curvelet": lambda a, **k: ik.Curvelet(np.shape(a)).forward(a, **k),
     "curvelet_denoise": lambda a, **k: ik.curvelet_denoise(a, **k),
 }

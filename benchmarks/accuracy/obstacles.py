@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from benchmarks import toys
 from benchmarks.accuracy import data_folder
 from benchmarks.accuracy.fields import compose, hits
 from benchmarks.tables import table
@@ -121,8 +122,11 @@ def main() -> None:
     composed(held, "Held-out ground", list(METHODS))
     composed(tuned, "Rough ground, used for tuning", list(METHODS)[:1])
     print(table("Tinted bales | Precision | Recall | F1", tinted(photos)), end="\n\n")
-    scene, _, _ = list(scenes(held, 5, 1))[1]
-    steps = (found.steps for found in obstacles.trace_paper(scene, object_size=50, rng=0))
+    rng = np.random.default_rng(0)
+    scene, _ = compose(toys.field(rng, (600, 800), roughness=2), 6, 50, rng)
+    steps = (
+        found.steps for found in obstacles.trace_paper(scene, object_size=50, threshold=20, rng=0)
+    )
     print(table("Window | Points | Clusters | Merged | Kept", ([*map(str, row)] for row in steps)))
 
 

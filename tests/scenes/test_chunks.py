@@ -1,7 +1,7 @@
 """imkern.dask gives the in-memory result, however the arrays are chunked."""
 
 import inspect
-from collections import Counter
+import weakref
 
 import dask
 import dask.array as da
@@ -71,22 +71,16 @@ class TestHistograms:
         same(rng, "hsv_histogram", rgb, mask=masking(rng, rgb[..., 0])[1])
 
     def test_the_scene_is_not_held_while_its_range_is_found(self):
-        alive, most = Counter(), []
-
-        class Tracked(np.ndarray):
-            def __del__(self):
-                alive["chunks"] -= getattr(self, "counted", 0)
+        chunks, held = [], []
 
         def read(block):
-            chunk = block.view(Tracked)
-            chunk.counted = 1
-            alive["chunks"] += 1
-            most.append(alive["chunks"])
+            chunks.append(weakref.ref(chunk := block.copy()))
+            held.append(sum(reference() is not None for reference in chunks))
             return chunk
 
         scene = da.arange(400, chunks=10).map_blocks(read, meta=np.empty(0, int))
         assert ik.dask.histogram(scene, 4)[0].compute().tolist() == [100] * 4
-        assert (len(most), max(most) < 10) == (80, True)
+        assert (len(held), max(held) < 10) == (80, True)
 
 
 class TestTexture:

@@ -11,6 +11,7 @@ import imkern as ik
 
 from . import aircraft, blur, camouflage, hyperspectral, obstacles
 from .options import FORMATS, Band, Workers, group
+from .texture_settings import Settings
 
 app = group("Fast, exact image-analysis kernels, and applications of them.")
 app.command("hyperspectral")(hyperspectral.command)
@@ -70,10 +71,13 @@ def texture(
     band: Band = None,
     volume: Annotated[bool, Option("--volume", help="Read a stack as one 3-D image.")] = False,
     workers: Workers = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask scheduler whose workers can read IMAGE.")
+    ] = None,
 ) -> None:
     """Write maps of texture features, or with --labels a table of them."""
-    from .texture import Settings, run
+    from .texture import run
 
     names = None if features is None else features.replace(",", " ").split()
     settings = Settings(names, window, distance, levels, limits, band, volume, workers)
-    run(image, labels, mask, output, settings)
+    run(image, labels, mask, output, settings, scheduler)

@@ -5,31 +5,42 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from time import monotonic
+from typing import Any, TypeVar
 
 import numpy as np
 from rich.cells import cell_len
 from rich.console import Console
-from rich.progress import Progress, TaskID
+from rich.progress import Progress
 
 Report = Callable[[str, int, int], None]
+Step = TypeVar("Step")
 
 
 @contextmanager
 def progress() -> Iterator[Report]:
-    """Yield a function of (stage, done, total). A terminal shows bars, and a log a line a stage."""
-    console = Console(stderr=True)
-    stages: dict[str, TaskID] = {}
+    """Yield a function of (stage, done, total). A terminal shows bars; a log gets a few lines."""
+    console, stages, logged = Console(stderr=True), {}, -math.inf
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bars:
 
         def report(stage: str, done: int, total: int) -> None:
-            if stage not in stages:
+            nonlocal logged
+            if new := stage not in stages:
                 stages[stage] = bars.add_task(stage)
-                if not console.is_terminal:
-                    print(f"{stage}...", file=sys.stderr)
             bars.update(stages[stage], completed=done, total=total)
+            if not console.is_terminal and (new or monotonic() > logged + 10):
+                print(stage + ("..." if new else f": {done} of {total}"), file=sys.stderr)
+                logged = monotonic()
 
         yield report
+
+
+def track(steps: Iterable[Step], total: int, stage: str) -> Iterator[Step]:
+    with progress() as report:
+        report(stage, 0, total)
+        for done, step in enumerate(steps, 1):
+            yield step
+            report(stage, done, total)
 
 
 def printable(text: object) -> str:

@@ -76,12 +76,12 @@ class Raster:
             ..., bands
         ]
 
-    def check_aligned(self, other: "Raster") -> None:
+    def check_aligned(self, other: "Raster", shape: tuple[int, ...]) -> None:
         """Refuse a raster that is georeferenced to another grid."""
         own, theirs = self.georeferencing, other.georeferencing
         if "transform" not in own or "transform" not in theirs:
             return
-        rows, columns = self.pixels.shape[:2]
+        rows, columns = shape
         corners = np.array([(0, 0, 1), (columns, 0, 1), (0, rows, 1)]).T
         grids = np.reshape([tuple(own["transform"]), tuple(theirs["transform"])], (2, 3, 3))
         shifted = np.abs(np.linalg.solve(*grids) @ corners - corners).max() > 0.1

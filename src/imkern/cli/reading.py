@@ -2,20 +2,25 @@
 
 import glob
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import rasterio
 import scipy.io
 from PIL import ExifTags, Image, UnidentifiedImageError
 from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.windows import Window as RasterWindow
 
 from .._checks.arrays import Array
 from .._checks.connected import complement
 from .raster import Raster
 
+Window = tuple[slice, ...]
+GDAL_CACHE = 2**26  # bytes; by default it takes a twentieth of the machine's memory
 _LOSSY = {".jpg", ".jpeg", ".jpe", ".jfif"}
 _PHOTOS = {*_LOSSY, ".png", ".bmp", ".gif", ".webp", ".pgm", ".ppm"}
 PICTURE_SUFFIXES = {*_PHOTOS, ".tif", ".tiff", ".npy", ".heic", ".avif"}
@@ -30,18 +35,57 @@ def read(path: Path, *, indices: bool = False) -> Raster:
         raise ValueError(f"{file}: {'is a folder' if file.is_dir() else 'no such file'}")
     if file.stat().st_size == 0:
         raise ValueError(f"{file}: the file is empty")
+    with _explained(file):
+        match file.suffix.lower():
+            case ".npy":
+                with file.open("rb") as stream:
+                    return _from_array(file, np.lib.format.read_array(stream))
+            case ".mat":
+                return _from_array(file, _read_matlab(file, variable))
+            case ".hdr":
+                return _read_raster(_envi_data(file), indices)
+            case suffix:
+                return (_read_photo if suffix in _PHOTOS else _read_raster)(file, indices)
+
+
+class Tiff(NamedTuple):
+    """A TIFF file whose parts can be read one at a time, by any process."""
+
+    path: Path
+    absolute: Path
+    shape: tuple[int, int]
+    indices: bool
+
+    @classmethod
+    def open(cls, path: Path, *, indices: bool = False) -> "Tiff | None":
+        """Return None for a file that must be read whole: it has pages, inks or an orientation."""
+        if path.suffix.lower() not in (".tif", ".tiff") or not (
+            path.is_file() and path.stat().st_size
+        ):
+            return None
+        with _explained(path), rasterio.Env(), rasterio.open(path.absolute()) as dataset:
+            if dataset.driver != "GTiff" or dataset.subdatasets or _is_cmyk(dataset):
+                return None
+            upright = _georeferencing(dataset) or _tiff_orientation(path) not in range(2, 9)
+            return cls(path, path.absolute(), dataset.shape, indices) if upright else None
+
+    def read(self, window: Window) -> Raster:
+        """Return part of it, with the whole file's georeferencing."""
+        with (
+            _explained(self.path),
+            rasterio.Env(GDAL_CACHEMAX=GDAL_CACHE),
+            rasterio.open(self.absolute) as dataset,
+        ):
+            return _from_dataset(
+                dataset, self.path, self.indices, RasterWindow.from_slices(*window)
+            )
+
+
+@contextmanager
+def _explained(file: Path) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            match file.suffix.lower():
-                case ".npy":
-                    with file.open("rb") as stream:
-                        return _from_array(file, np.lib.format.read_array(stream))
-                case ".mat":
-                    return _from_array(file, _read_matlab(file, variable))
-                case ".hdr":
-                    return _read_raster(_envi_data(file), indices)
-                case suffix:
-                    return (_read_photo if suffix in _PHOTOS else _read_raster)(file, indices)
+            yield
     except _Refused as error:
         raise ValueError(f"{file}: {error}") from None
     except UnidentifiedImageError:
@@ -69,15 +113,20 @@ def read_integers(path: Path, like: Raster, shape: tuple[int, ...]) -> Array:
     raster = read(path, indices=True)
     if raster.path.suffix.lower() in _LOSSY:
         raise ValueError(f"{path}: JPEG changes values, so it can't hold labels or a mask; use PNG")
-    like.check_aligned(raster)
-    if raster.is_colour and len(shape) == 2:
+    like.check_aligned(raster, like.pixels.shape[:2])
+    if (values := integers_of(raster, len(shape))).shape != shape:
+        raise ValueError(f"{path}: has shape {values.shape}, but {like.path} has {shape}")
+    return values
+
+
+def integers_of(raster: Raster, axes: int) -> Array:
+    path = raster.path
+    if raster.is_colour and axes == 2:
         if np.ptp(raster.pixels[..., :3], axis=2).any():
             raise ValueError(f"{path}: is in colour; save it as one band of integers or a palette")
-    elif raster.bands > 1 and raster.kind != "grey" and len(shape) == 2:
+    elif raster.bands > 1 and raster.kind != "grey" and axes == 2:
         raise ValueError(f"{path}: has {raster.bands} bands; save it as one band of integers")
-    values, valid = raster.grey(volume=len(shape) == 3)
-    if values.shape != shape:
-        raise ValueError(f"{path}: has shape {values.shape}, but {like.path} has {shape}")
+    values, valid = raster.grey(volume=axes == 3)
     if valid is not None:
         values = values * valid if values.dtype == bool else np.where(valid, values, 0)
     if values.dtype.kind != "f":
@@ -144,7 +193,7 @@ def _read_raster(path: Path, indices: bool) -> Raster:
     with rasterio.Env(), rasterio.open(path.absolute()) as dataset:
         if dataset.driver == "ENVI":
             _check_envi(dataset, path)
-        if dataset.tags(ns="IMAGE_STRUCTURE").get("SOURCE_COLOR_SPACE") == "CMYK":
+        if _is_cmyk(dataset):
             # GDAL's conversion would half apply an orientation.
             return replace(_read_photo(path, indices), georeferencing=_georeferencing(dataset))
         raster = _from_dataset(dataset, path, indices)
@@ -159,6 +208,10 @@ def _read_raster(path: Path, indices: bool) -> Raster:
     return raster if raster.georeferencing else _upright(raster, _tiff_orientation(path))
 
 
+def _is_cmyk(dataset: Any) -> bool:
+    return dataset.tags(ns="IMAGE_STRUCTURE").get("SOURCE_COLOR_SPACE") == "CMYK"
+
+
 def _tiff_orientation(path: Path) -> int | None:
     """GDAL doesn't report this tag, and Pillow reads it from classic TIFF alone."""
     with path.open("rb") as stream:
@@ -169,12 +222,12 @@ def _tiff_orientation(path: Path) -> int | None:
         return tags.get(ExifTags.Base.Orientation)
 
 
-def _from_dataset(dataset: Any, path: Path, indices: bool) -> Raster:
+def _from_dataset(dataset: Any, path: Path, indices: bool, window: Any = None) -> Raster:
     if "complex" in dataset.dtypes[0]:
         raise _Refused("holds complex numbers; save their magnitude")
-    pixels, valid = dataset.read().transpose(1, 2, 0), None
+    pixels, valid = dataset.read(window=window).transpose(1, 2, 0), None
     if any(flags != [MaskFlags.all_valid] for flags in dataset.mask_flag_enums):
-        valid = dataset.read_masks().transpose(1, 2, 0) > 0
+        valid = dataset.read_masks(window=window).transpose(1, 2, 0) > 0
     colours = [colour for colour in dataset.colorinterp if colour != ColorInterp.alpha]
     if dataset.tags(ns="IMAGE_STRUCTURE").get("MINISWHITE") == "YES" and not indices:
         bits = dataset.tags(1, ns="IMAGE_STRUCTURE").get("NBITS", 8 * pixels.itemsize)

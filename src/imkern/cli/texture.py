@@ -1,52 +1,61 @@
 """`imkern texture`."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
 
 import numpy as np
-from rich.console import Console
-from rich.progress import track
 
 import imkern as ik
 
 from .._checks.arrays import Array, check_fits
 from .._checks.features import check_wanted, mean_of_present
 from .._checks.texture import DIRECTIONS
-from .reading import read, read_integers
+from .console import track
+from .reading import Tiff, read, read_integers, split_variable
+from .texture_settings import Settings, no_pixels
+from .texture_stream import Scene, stream
 from .writing import check_output, write_maps, write_table
-
-Step = TypeVar("Step")
-
-
-class Settings(NamedTuple):
-    features: list[str] | None
-    window: int
-    distance: int
-    levels: int
-    range: tuple[float, float] | None
-    band: int | None
-    volume: bool
-    workers: int | None
 
 
 def run(
-    image: Path, labels: Path | None, mask: Path | None, output: Path | None, settings: Settings
+    image: Path,
+    labels: Path | None,
+    mask: Path | None,
+    output: Path | None,
+    settings: Settings,
+    scheduler: str | None,
 ) -> None:
     check_wanted(settings.features, 0, None)
     if not labels and (settings.window % 2 == 0 or settings.window <= settings.distance):
         raise ValueError(f"--window must be odd and more than --distance, not {settings.window}")
-    raster = read(image)
     suffixes = [".csv"] if labels else [".npz"] if settings.volume else [".tif", ".tiff", ".npz"]
-    output = output or Path(f"{raster.path.stem}_texture{suffixes[0]}")
-    check_output(output, suffixes, [p for p in (raster.path, labels, mask) if p])
+    output = output or Path(f"{split_variable(image)[0].stem}_texture{suffixes[0]}")
+    check_output(output, suffixes, [path for path in (image, labels, mask) if path])
 
+    source = Tiff.open(image) if output.suffix.lower() in (".tif", ".tiff") else None
+    cover = Tiff.open(mask, indices=True) if source and mask else None
+    if source and (cover or not mask):
+        count, (low, high) = stream(Scene(source, cover, settings), output, scheduler)
+        summary = f"{count} maps in a window of {settings.window}"
+    elif scheduler:
+        raise ValueError(
+            "--scheduler is for maps from TIFF to TIFF: IMAGE, any mask and the output must each "
+            "be one, of a single page"
+        )
+    else:
+        summary, low, high = _in_memory(image, labels, mask, output, settings)
+    print(f"{output}: {summary}, at {settings.levels} levels from {low:g} to {high:g}")
+
+
+def _in_memory(
+    image: Path, labels: Path | None, mask: Path | None, output: Path, settings: Settings
+) -> tuple[str, float, float]:
+    raster = read(image)
     values, valid = raster.grey(settings.band, settings.volume)
     if mask:
         wanted = read_integers(mask, raster, values.shape) != 0
         valid = wanted if valid is None else valid & wanted
     if valid is not None and not valid.any():
-        raise ValueError(f"{image}: every pixel is masked, transparent or without data")
+        raise no_pixels(image)
     used = values if valid is None else values[valid]
     low, high = settings.range or (used.min().item(), used.max().item())
     grey = ik.quantize(
@@ -65,7 +74,7 @@ def run(
         maps = _map(grey, valid, offsets, settings)
         write_maps(output, maps, raster.georeferencing)
         summary = f"{len(maps)} maps in a window of {settings.window}"
-    print(f"{output}: {summary}, at {settings.levels} levels from {low:g} to {high:g}")
+    return summary, low, high
 
 
 def _map(grey: Array, valid: Array | None, offsets: Array, settings: Settings) -> dict[str, Array]:
@@ -73,7 +82,7 @@ def _map(grey: Array, valid: Array | None, offsets: Array, settings: Settings) -
     reach, length = settings.window // 2, len(grey)
     step = max(8 * settings.window, length // 50, 2**19 // grey[0].size)
     maps: dict[str, Array] = {}
-    for start in _progress(range(0, length, step)):
+    for start in track(starts := range(0, length, step), len(starts), "Texture"):
         around = slice(max(0, start - reach), start + step + reach)
         found = ik.texture_map(
             grey[around],
@@ -109,12 +118,8 @@ def _measure(
             features=settings.features,
             workers=settings.workers,
         )
-        for offset in _progress(list(offsets))
+        for offset in track(offsets, len(offsets), "Texture")
     ]
     means = {name: mean_of_present(np.hstack([one[name] for one in found]), 1) for name in found[0]}
     pixels = np.bincount(np.searchsorted(index, counted), minlength=len(index))
     return {"label": index, "pixels": pixels, **means}
-
-
-def _progress(steps: Sequence[Step]) -> Iterable[Step]:
-    return track(steps, "Texture", console=Console(stderr=True))

@@ -4,18 +4,23 @@ import csv
 import io
 import math
 import os
+import shutil
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import rasterio
+from rasterio.windows import Window as RasterWindow
 
 from .._checks.arrays import Array
-from .._files import replacing
-from .reading import split_variable
+from .._files import drafting, replacing
+from .reading import GDAL_CACHE, Window, split_variable
+
+TILE = 256
+_MAPS = {"dtype": "float32", "nodata": np.nan, "interleave": "band"}
 
 
 def check_output(path: Path, suffixes: Collection[str], inputs: Iterable[Path]) -> None:
@@ -40,11 +45,40 @@ def write_maps(path: Path, maps: Mapping[str, Array], georeferencing: Mapping[st
         with replacing(path) as stream:
             np.savez(stream, allow_pickle=False, **maps)
         return
-    options = {"dtype": "float32", "nodata": np.nan, "interleave": "band", **georeferencing}
+    options = {**_MAPS, **georeferencing}
     with _new_tiff(path, (*next(iter(maps.values())).shape, len(maps)), options) as dataset:
         for band, (name, values) in enumerate(maps.items(), 1):
             dataset.write(values, band)
             dataset.set_band_description(band, name)
+
+
+@contextmanager
+def streaming_maps(
+    path: Path, names: list[str], shape: tuple[int, int], georeferencing: Mapping[str, Any]
+) -> Iterator[Callable[[Window, Array], None]]:
+    """Yield a function that writes a window of every map. The TIFF is as that of `write_maps`."""
+    sides = [min(TILE, -(-side // 16) * 16) for side in shape]
+    size = (
+        4
+        * len(names)
+        * math.prod(-(-n // side) * side for n, side in zip(shape, sides, strict=True))
+    )
+    layout = {"tiled": True, "blockysize": sides[0], "blockxsize": sides[1], "bigtiff": "if_safer"}
+    with (
+        drafting(path) as draft,
+        rasterio.Env(GDAL_CACHEMAX=GDAL_CACHE),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        if size > (free := shutil.disk_usage(draft.parent).free):
+            raise OSError(f"it needs {size / 1e9:.1f} GB, and the disk has {free / 1e9:.1f} free")
+        options = {**_MAPS, **layout, **georeferencing}
+        with rasterio.open(draft, "w", "GTiff", *shape[::-1], len(names), **options) as dataset:
+            dataset.descriptions = names
+            yield lambda window, maps: dataset.write(maps, window=RasterWindow.from_slices(*window))
+        # GDAL can fail to write to a full disk without raising.
+        if draft.stat().st_size < size:
+            raise OSError("the file was cut short; is the disk full?")
+        rasterio.open(draft).close()
 
 
 def write_classes(

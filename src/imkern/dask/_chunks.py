@@ -81,7 +81,8 @@ def map_halos(
 
     Arrays after the first may be None. The function may put axes of the shape `leading` in front.
     """
-    first = at_least(arrays[0], depths)
+    # A block at the scene's edge is then as long as a whole window, which texture_map needs.
+    first = at_least(arrays[0], [depth + 1 for depth in depths])
     depths = [depth * (count > 1) for depth, count in zip(depths, first.numblocks, strict=True)]
     blocks = [
         None if a is None else with_halos(a.rechunk(first.chunks), depths, depths) for a in arrays
@@ -109,8 +110,8 @@ def _trimmed(
     *blocks: Array,
     block_id: tuple[int, ...],
 ) -> Array:
-    own = []
+    own: list[Any] = [...]
     for lengths, depth, number in zip(chunks, depths, block_id[-len(depths) :], strict=True):
         own.append(slice(start := depth if number else 0, start + lengths[number]))
     # A copy, since a view would keep the halo in memory.
-    return np.ascontiguousarray(function(*blocks)[..., *own])
+    return np.ascontiguousarray(function(*blocks)[*own])

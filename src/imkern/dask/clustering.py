@@ -107,7 +107,7 @@ class _Chunk(NamedTuple):
         return sums[0], plain.inertia(sums[:, :-1] / len(self.points))
 
     def sums(self, centers: Array, moved: dict[int, int]) -> Array:
-        """Each cluster's sum and weight, with the points of these indices moved to those clusters."""
+        """Each cluster's sum and weight, after moving the points of some indices to others."""
         labels, sums = np.empty(len(self.points), np.int32), np.empty(np.add(centers.shape, (0, 1)))
         native.assign(self.points, self.weights, centers, labels, sums, self.workers)
         if own := {

@@ -46,6 +46,7 @@ from ._chunks import (
 )
 from ._range import data_range
 
+Settings = tuple[Array, int, Any]  # offsets, levels and range
 _MOST_IN_ONE_TASK = 2**24
 
 
@@ -125,6 +126,7 @@ def haralick(
     wanted, count = check_wanted(features, first_level, base), threads(workers)
     pixels = _check(image, offsets, levels, range, mask)
     pixels, aggregation = check_aggregate(pixels, offsets is None, aggregate)
+    shape: tuple[int, ...]
     if aggregation is None:
         values, shape = _describe(pixels, wanted, False, count), (len(pixels.offsets),)
     else:
@@ -159,7 +161,12 @@ def texture_map(
     check_wanted(None, first_level, base)
     radii = check_window(window, pixels.image.shape)[-pixels.image.ndim :]
     functions = check_map_features(features, pixels._replace(image=specimen(pixels.image)))
-    options = {"levels": pixels.levels, "range": range, "first_level": first_level, "base": base}
+    options: dict[str, Any] = {
+        "levels": levels,
+        "range": range,
+        "first_level": first_level,
+        "base": base,
+    }
     block = partial(_maps, window, _steps(pixels), functions, workers=count, **options)
     maps = map_halos(block, [pixels.image, pixels.mask], radii, np.float32, (len(functions),))
     return dict(zip(functions, maps, strict=True))
@@ -193,7 +200,7 @@ def _matrices(pixels: Pixels, first_level: int, workers: int) -> Lazy:
     image = at_least(pixels.image, reach)
     after = [depth * (count > 1) for depth, count in zip(reach, image.numblocks, strict=True)]
     blocks = (
-        None if a is None else with_halos(a.rechunk(image.chunks), [0] * len(after), after)
+        None if a is None else with_halos(da.rechunk(a, image.chunks), [0] * len(after), after)
         for a in pixels[:2]
     )
     parts = da.map_blocks(
@@ -207,7 +214,7 @@ def _matrices(pixels: Pixels, first_level: int, workers: int) -> Lazy:
 
 
 def _count_pairs(
-    settings: tuple[Any, ...],
+    settings: Settings,
     chunks: Sequence[Sequence[int]],
     first_level: int,
     workers: int,
@@ -245,7 +252,7 @@ def _describe(pixels: Pixels, wanted: Wanted, merge: bool, workers: int) -> Any:
 
 
 def _describe_whole(
-    settings: tuple[Any, ...],
+    settings: Settings,
     wanted: Wanted,
     merge: bool,
     workers: int,
@@ -271,7 +278,7 @@ def _maps(
     mask: Array | None,
     **options: Any,
 ) -> Array:
-    found = {}
+    found: dict[str, Array] = {}
     builtin = [name for name, function in functions.items() if function is None]
     for features in (builtin, {name: function for name, function in functions.items() if function}):
         if features:

@@ -15,7 +15,7 @@ class Smoother:
     def __init__(self, guide: Array, valid: Array) -> None:
         steps = [np.linalg.norm(np.diff(guide, axis=axis), axis=2) for axis in (0, 1)]
         inside = np.concatenate([steps[0][valid[1:]], steps[1][valid[:, 1:]]])
-        usual = np.median(inside[inside > 0]) if inside.any() else 1
+        usual = max(np.median(inside), inside.mean() / 10) if inside.any() else 1
         self._steps = steps[0] / usual, np.ascontiguousarray(steps[1].T) / usual
 
     def __call__(self, images: Array, reach: float, firmness: float) -> Array:

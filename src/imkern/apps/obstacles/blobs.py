@@ -18,6 +18,7 @@ from .results import Detection
 # Lengths are in the picture that is searched, which is resized so that an object is 8 pixels wide.
 _SIZE = 8
 _NEAR, _FAR = 7, 12
+_AGREEMENT = 2  # in deviations of the ground
 _DIRECTIONS = 16
 _STRIP_PIXELS = 2**16
 
@@ -108,17 +109,19 @@ def _unexplained(channels: Array, field: Array) -> Array:
 
         for way in np.exp(1j * np.pi * np.arange(_DIRECTIONS) / _DIRECTIONS):
             a, b, c, d = (moved(way * length) for length in (_NEAR, -_NEAR, _FAR, -_FAR))
-            # The median of those in the field, so that one other object on the line does no harm.
-            ground = np.fmax(np.fmin(a, b), np.fmin(c, d))
-            ground += np.fmin(np.fmax(a, b), np.fmax(c, d))
-            ground *= 0.5
-            ground -= moved(0)
-            energy = np.fmax(np.einsum("cyx,cyx->yx", ground, ground), 0)
+            # The middle two of those in the field, so that one other object does no harm.
+            one = np.fmax(np.fmin(a, b), np.fmin(c, d))
+            other = np.fmin(np.fmax(a, b), np.fmax(c, d))
+            # Where they disagree, as when rows end at a road, either side will do.
+            gap = np.abs(one - other)
+            slack = np.minimum(3 * np.maximum(gap - _AGREEMENT, 0), gap + 1)
+            twice = np.fmax(np.abs(one + other - 2 * moved(0)) - slack, 0)
+            energy = np.einsum("cyx,cyx->yx", twice, twice)
             pooled = ndimage.gaussian_filter(energy, 1.6, mode="constant", radius=margin)
             np.minimum(out, pooled[margin:-margin], out=out)
 
     parallel_for(search, range(0, rows, height), worker_count(None))
-    return np.sqrt(least)
+    return np.sqrt(least) / 2
 
 
 def _usual(left: Array, field: Array) -> Array:

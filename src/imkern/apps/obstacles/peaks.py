@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 from ..._checks.arrays import Array
 from ...footprints import disk
@@ -34,7 +35,11 @@ def find_peaks(scores: Array, brightness: Array, size: int) -> tuple[Array, Arra
         # The box of the ellipse that has the same moments.
         middle, reach = inside.mean(axis=0), 2 * np.sqrt(inside.var(axis=0) + 1 / 12)
         box[:] = *(middle - reach), *(middle + reach)
-    return boxes, scores[*places.T].astype(float)
+    # Peaks of one height, as on an object without noise, may share a blob.
+    heights, middles = scores[*places.T].astype(float), (boxes[:, :2] + boxes[:, 2:]) / 2
+    pairs = KDTree(middles).query_pairs(0.75 * size, output_type="ndarray")
+    lesser = np.where(heights[pairs[:, 0]] < heights[pairs[:, 1]], *pairs.T)
+    return np.delete(boxes, lesser, axis=0), np.delete(heights, lesser)
 
 
 def _less_shadow(blob: Array, brightness: Array, size: int) -> Array:

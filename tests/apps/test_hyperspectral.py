@@ -1,0 +1,197 @@
+import json
+
+import numpy as np
+import pytest
+import rasterio
+import scipy.io
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn import decomposition, metrics
+from sklearn.svm import SVC
+
+from benchmarks import toys
+from imkern.apps.hyperspectral import assess, classify, components, describe, split, svm
+from imkern.apps.hyperspectral.scene import Scene
+from imkern.apps.hyperspectral.smoothing import Smoother
+from tests.test_files import UTM, save_raster
+from tests.twins import assert_same, generators
+
+CUBE, TRUTH = toys.farmland(np.random.default_rng(0))
+TRAIN, TEST = split(TRUTH, 10, rng=0)
+
+
+def accuracy(cube=CUBE, test=TEST, **options):
+    return assess(test, classify(cube, TRAIN, rng=0, **options).labels).overall
+
+
+def test_space_helps_and_the_default_is_best():
+    raw, paper = accuracy(components="bands", radii=()), accuracy(method="paper")
+    assert raw < paper < accuracy() > 0.95
+
+
+@pytest.mark.parametrize("name", ["pca", "ica", "kernel_pca", "mnf"])
+@pytest.mark.parametrize(("reconstruction", "directional"), [("none", True), ("full", False)])
+def test_every_variant(name, reconstruction, directional):
+    assert accuracy(components=name, reconstruction=reconstruction, directional=directional) > 0.6
+
+
+def test_a_seed_repeats_and_the_unit_does_not_matter():
+    first, again = (classify(cube, TRAIN, rng=3).labels for cube in (CUBE, CUBE * 2.0**-40))
+    assert_same(first, again)
+
+
+@pytest.mark.parametrize("method", ["ensemble", "paper"])
+def test_constant_bands_and_missing_data(rng, method):
+    cube = np.dstack([CUBE, np.full((60, 60, 2), [7, -9999])]).astype(float)
+    cube[rng.random(cube.shape) < 0.02] = np.nan
+    cube[10:30, :, 5], cube[:3], cube[9, 9, 9] = -9999, -9999, np.inf
+    labels = classify(cube, TRAIN, nodata=-9999, method=method, rng=0).labels
+    assert (labels[:3] == 0).all()
+    assert assess(TEST[3:], labels[3:]).overall > accuracy(method=method) - 0.06
+
+
+def test_an_undeclared_filler_does_not_shape_the_components():
+    cube, test = CUBE.copy(), TEST.copy()
+    cube[:, :3], test[:, :9] = -9999, 0
+    assert assess(test, classify(cube, TRAIN * (cube[..., 0] > 0), rng=0).labels).overall > 0.9
+
+
+def test_gaps_are_filled_from_the_other_bands(rng):
+    cube = rng.normal(size=(40, 40, 2)) @ rng.normal(size=(2, 12))
+    gappy = np.where(rng.random(cube.shape) < 0.03, np.nan, cube)
+    filled = Scene(gappy, None, rng).spectra(slice(None))
+    assert (
+        min(np.corrcoef(a, b)[0, 1] for a, b in zip(filled.T, cube.reshape(-1, 12).T, strict=True))
+        > 0.999
+    )
+
+
+@pytest.mark.parametrize("pixels", [1, 2])
+def test_a_tiny_class(pixels):
+    train = TRAIN * (TRAIN != 300)
+    train[*np.argwhere(TRUTH == 300)[::99][:pixels].T] = 300
+    assert set(np.unique(classify(CUBE, train, rng=0).labels)) == {1, 4, 5, 20, 300}
+
+
+@pytest.mark.parametrize("method", ["ensemble", "paper"])
+@pytest.mark.parametrize("shape", [(1, 8, 1), (2, 4, 9), (8, 1)])
+def test_a_tiny_scene_without_noise(method, shape):
+    cube = np.repeat([0, 9], np.prod(shape) // 2).reshape(shape)
+    labels = np.reshape([1, 0, 0, 0, 0, 0, 0, 2], shape[:2])
+    assert classify(cube, labels, method=method, rng=0).labels.ravel().tolist() == [1] * 4 + [2] * 4
+
+
+def test_components_are_scikit_learns(rng):
+    scene = Scene(rng.normal(size=(20, 20, 3)) * [9, 5, 2] @ rng.normal(size=(3, 9)), None, rng)
+    spectra = scene.spectra(slice(None))
+    gamma = 0.5 / components.pdist(spectra).mean() ** 2
+    for ours, model in [
+        (components.pca, decomposition.PCA(0.99)),
+        (components.kernel_pca, decomposition.KernelPCA(3, kernel="rbf", gamma=gamma)),
+    ]:
+        expected = model.fit_transform(spectra)
+        found = ours(scene, rng).reshape(400, -1)[:, : expected.shape[1]]
+        np.testing.assert_allclose(np.abs(found), np.abs(expected), atol=1e-5)
+
+
+def test_ica_unmixes(rng):
+    sources = rng.random((50, 50, 2))
+    found = components.ica(Scene(sources @ rng.normal(size=(2, 9)), None, rng), rng)
+    assert (
+        np.abs(np.corrcoef(found.reshape(-1, 2).T, sources.reshape(-1, 2).T)[:2, 2:])
+        .max(axis=0)
+        .min()
+        > 0.99
+    )
+
+
+@settings(max_examples=12)
+@given(generators, st.integers(2, 5))
+def test_the_machine_decides_as_scikit_learns(rng, count):
+    classes = np.arange(40) % count
+    points, new = np.split(rng.normal(np.r_[classes, classes][:, None], 1, (80, 3)), 2)
+    seed = int(rng.integers(99))
+    gamma, cost = svm._tune(points, classes, np.random.default_rng(seed))
+    votes = svm.train(points, classes, np.random.default_rng(seed)).scores(new, soft=False)
+    assert_same(votes.argmax(axis=1), SVC(C=cost, gamma=gamma).fit(points, classes).predict(new))
+
+
+def test_smoothing_stops_at_edges(rng):
+    step = np.repeat([[0.0, 30.0]], 20, axis=1).repeat(40, axis=0)[..., None]
+    noisy = step + rng.normal(size=step.shape)
+    assert np.abs(Smoother(noisy, np.ones((40, 40), bool))(noisy, 9, 0.3) - step).mean() < 0.2
+
+
+@pytest.mark.filterwarnings("ignore:y_pred contains classes", "ignore:A single label")
+@given(generators)
+def test_accuracy_is_scikit_learns(rng):
+    truth, called = rng.choice([0, 2, 9, 70], (2, 40))
+    found, pair = assess(truth, called), (truth[truth > 0], called[truth > 0])
+    scorers = metrics.accuracy_score, metrics.balanced_accuracy_score, metrics.cohen_kappa_score
+    assert found[:3] == pytest.approx([scorer(*pair) for scorer in scorers])
+    assert_same(found.confusion, metrics.confusion_matrix(*pair))
+
+
+def test_a_split_shares_no_pixel():
+    assert not (TRAIN * TEST).any()
+    assert_same(TRAIN + TEST, TRUTH)
+    assert np.unique(TRAIN, return_counts=True)[1][1:].tolist() == [10] * 5
+
+
+@pytest.mark.parametrize(
+    ("cube", "labels", "options", "message"),
+    [
+        (CUBE, TRAIN[1:], {}, "labels must have shape"),
+        (CUBE, -TRAIN, {}, "whole numbers"),
+        (CUBE, TRAIN / 2, {}, "whole numbers"),
+        (CUBE, TRAIN.clip(0, 1), {}, "from 2 to 255 classes"),
+        (CUBE * 0, TRAIN, {}, "no band that varies"),
+        (np.where(TRUTH[..., None] == 4, np.nan, CUBE), TRAIN, {}, "class 4 only where"),
+        (CUBE, TRAIN, {"components": "svd"}, "components must"),
+        (CUBE, TRAIN, {"method": "ensemble", "radii": [1]}, "need method 'paper'"),
+    ],
+)
+def test_refusals(cube, labels, options, message):
+    with pytest.raises(ValueError, match=message):
+        classify(cube, labels, **options)
+
+
+def test_the_command(imkern):
+    cube = CUBE.copy()
+    cube[:2] = -1
+    save_raster("cube.tif", cube, nodata=-1, **UTM)
+    np.save("truth.npy", TRUTH)
+    result = json.loads(
+        imkern("hyperspectral", "cube.tif", "truth.npy", "--per-class", 10, "--json").out
+    )
+    with rasterio.open(result["map"]) as dataset:
+        assert (dataset.crs, dataset.transform, dataset.nodata) == (*UTM.values(), 0)
+        assert len({dataset.colormap(1)[name] for name in result["classes"]}) == 5
+        expected = assess(TEST[2:], dataset.read(1)[2:])
+    assert (result["overall"], result["confusion"]) == (
+        expected.overall,
+        expected.confusion.tolist(),
+    )
+    assert result["overall"] > 0.95
+
+    scipy.io.savemat("all.mat", {"cube": CUBE, "train": TRAIN, "test": TRUTH})
+    words = "all.mat:cube", "all.mat:train", "--test", "all.mat:test", "-o", "map.npy"
+    assert f"trained on 50 pixels, tested on {3600 - 50}" in imkern("hyperspectral", *words).out
+    assert np.load("map.npy").shape == (60, 60)
+    assert "also an input" in imkern(
+        "hyperspectral", "cube.tif", "truth.npy", "-o", "cube.tif", fails=True
+    )
+
+
+def test_pavia(public_data):
+    folder = public_data("pavia_university")
+    cube, truth = np.load(folder / "pca3_full_scene.npy"), np.load(folder / "gt_full_scene.npy")
+    for options, least in [({}, 0.86), ({"components": "pca"}, 0.8)]:
+        features, splits = (
+            describe(cube, rng=0, **options),
+            (split(truth, 10, rng=n) for n in range(4)),
+        )
+        assert (
+            np.mean([assess(b, features.classify(a, rng=0).labels).overall for a, b in splits])
+            > least
+        )
