@@ -46,7 +46,7 @@ class Study:
         self.fabrics = np.array([self.scores(Look.of(surface(file), method)) for file in files])
 
     def scores(self, pattern: Look) -> Array:
-        """Return (terrains, the four scores), as means over each terrain's photographs."""
+        """Return (terrains, scores), as means over each terrain's photographs."""
         found = ([pattern.against(ground) for ground in own] for own in self.looks.values())
         return np.array([np.array(own, float).mean(axis=0) for own in found])
 
@@ -64,7 +64,7 @@ class Study:
     def trust(self) -> list[str]:
         first = np.array(list(TERRAINS.values()))[self.fabrics.argmax(axis=1)]
         right = (first == self.kinds[:, None]).sum(axis=0)
-        return [f"{self.worst_cast():.2f}", *(f"{right[n]} of {len(first)}" for n in (0, 1, 3))]
+        return [f"{self.worst_cast():.2f}", *(f"{right[n]} of {len(first)}" for n in (0, 1, -1))]
 
     def designed(
         self, sources: list[Surface], method: str, weights: list[float] | None = None
@@ -109,7 +109,7 @@ def main() -> None:
     header = "Score | Worst cast of 3 | Own terrain first, by colour | By texture | Overall"
     print(table(header, ([name, *study.trust()] for name, study in studies.items())), end="\n\n")
     for title, study, shown in [
-        ("Default: colour / overall", studies["**Default**"], [0, 3]),
+        ("Default: colour / overall", studies["**Default**"], [0, -1]),
         ("The paper's: colour", studies["The paper"], [0]),
     ]:
         rows = (

@@ -105,10 +105,9 @@ def test_any_form_of_a_picture_gives_one_answer(model):
 def test_the_other_methods(rng, method, tmp_path):
     blur.train(CODES[:6], method=method, samples=240, rng=0).save(tmp_path / "model.npz")
     kinds = blur.KINDS[1:] * 10
-    assert (
-        np.mean(np.equal(blur.load(tmp_path / "model.npz").predict(blurred(rng, kinds)), kinds))
-        > (0.45 if method == "paper" else 0.8)
-    )
+    assert np.mean(
+        np.equal(blur.load(tmp_path / "model.npz").predict(blurred(rng, kinds)), kinds)
+    ) > (0.45 if method == "paper" else 0.8)
 
 
 def test_a_seed_gives_one_model_on_any_number_of_threads():

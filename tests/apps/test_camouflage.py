@@ -62,7 +62,7 @@ class TestScores:
     def test_a_picture_matches_itself(self, method):
         for picture in (GROUND["snow"], np.zeros((8, 8)), np.tile(GROUND["woodland"], (1, 5, 1))):
             assert [x for x in score(picture, picture, method=method) if x] == pytest.approx(
-                [1] * (3 + (method == "robust"))
+                [1] * (5 if method == "robust" else 3)
             )
 
     @settings(max_examples=20)
@@ -79,10 +79,12 @@ class TestScores:
         )
         assert min(own) > 0.8
         assert max(score(other, GROUND[kind]).color for other in others) < 0.7
-        assert max(score(noise(), GROUND[kind])) < 0.7
+        assert max(score(noise(), GROUND[kind])[:3]) < 0.7
 
     def test_the_right_hue_is_not_enough(self, rng):
         assert score(GROUND["snow"] // 5, GROUND["snow"]).color < 0.05
+        dim = score(GROUND["desert"] * 0.6, GROUND["desert"])
+        assert dim.lightness < 0.2 < dim.overall < 0.75
         shuffled = rng.permutation(GROUND["desert"].reshape(-1, 3)).reshape(240, 320, 3)
         found = score(shuffled, GROUND["desert"])
         assert max(found.texture, found.patches) < 0.6 < 0.98 < found.color

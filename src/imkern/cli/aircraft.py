@@ -91,13 +91,13 @@ def classify(
 
     with progress() as report:
         rows = [{"file": file, **row} for file, row in batch.map(identify, "Classifying", report)]
+    if picture and panels:
+        figures.save_figure(figures.contact_sheet(panels, width=3.7), picture)
     if as_json:
         print_json({"results": rows, "failed": batch.failures})
     elif rows:
         cells = ([*texts, x and f"{x:.2f}"] for *texts, x in (row.values() for row in rows))
         print_table(list(rows[0]), cells, left=3)
-    if picture and panels:
-        figures.save_figure(figures.contact_sheet(panels, width=3.7), picture)
     batch.finish()
 
 

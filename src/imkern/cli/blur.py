@@ -80,6 +80,8 @@ def classify(
 
     with progress() as report:
         rows = [{"file": file, **row} for file, row in batch.map(diagnose, "Classifying", report)]
+    if picture and panels:
+        figures.save_figure(figures.contact_sheet(panels), picture)
     if as_json:
         print_json({"results": rows, "failed": batch.failures})
     elif rows:
@@ -89,8 +91,6 @@ def classify(
             for row in rows
         )
         print_table(["file", "kind", "confidence", "length", "angle°", "radius"], cells, left=2)
-    if picture and panels:
-        figures.save_figure(figures.contact_sheet(panels), picture)
     batch.finish()
 
 

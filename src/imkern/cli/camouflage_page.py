@@ -95,7 +95,7 @@ def _scores(grounds: list[Ground]) -> str:
         [name, *(f"{own:.2f} <span>({noise:.2f})</span>" for own, noise in pair.T)]
         for name, pair in zip(names, [*values, values.mean(axis=0)], strict=False)
     )
-    titles = np.take(["Colour", "Texture", "Patch sizes", "Overall"], shown)
+    titles = np.take(["Colour", "Texture", "Patch sizes", "Lightness", "Overall"], shown)
     return _table(["Background", *titles], list(rows))
 
 

@@ -50,7 +50,7 @@ def contact_sheet(panels: Sequence[Panel], width: float = 2.4) -> "Figure":
     shown = panels[:MOST_PANELS]
     columns = max(1, min(len(shown), int(15 / width)))
     rows = max(1, math.ceil(len(shown) / columns))
-    figure = new_figure(max(3, columns * width), rows * 2.8)
+    figure = new_figure(max(3, columns * width), rows * 3.2)
     for number, (picture, lines) in enumerate(shown, 1):
         axes = figure.add_subplot(rows, columns, number)
         axes.imshow(picture, cmap="gray", vmin=0, vmax=255)

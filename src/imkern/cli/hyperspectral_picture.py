@@ -37,7 +37,8 @@ def draw(
     scene.imshow(_false_colour(raster, classes > 0))
     rows, columns = np.nonzero(train)
     dots = table[np.searchsorted(ids, train[rows, columns])] / 255
-    scene.scatter(columns, rows, 9 if len(rows) < 500 else 2, dots, linewidths=0)
+    few = len(rows) < 500
+    scene.scatter(columns, rows, 25 if few else 2, dots, edgecolors="white", linewidths=0.8 * few)
     scene.set_title("the scene, and the training pixels")
     result.imshow(table[np.searchsorted(ids, classes)], interpolation="nearest")
     result.set_title("the map")

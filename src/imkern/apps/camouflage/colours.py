@@ -52,6 +52,11 @@ def similarity(first: Colours, second: Colours) -> float:
     return min(1.0, float(tint * contrast**0.25 * np.exp(-((lightness / _EXPOSURE) ** 6))))
 
 
+def lightness_similarity(first: Colours, second: Colours) -> float:
+    """A half where the means are 15 units of CIELAB apart."""
+    return float(0.5 ** (((first.mean[0] - second.mean[0]) / 15) ** 2))
+
+
 def _root_density(points: Array, shares: Array, reaches: Array | tuple[int, ...]) -> Array:
     """Spread each point as a unit Gaussian over a grid, and return the roots of the shares."""
     bells = [

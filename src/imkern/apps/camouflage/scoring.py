@@ -18,15 +18,17 @@ class Score(NamedTuple):
     Attributes
     ----------
     color, texture : float
-    patches : float or None
-        That of the sizes of the patches, which the paper doesn't measure.
+    patches, lightness : float or None
+        That of the sizes of the patches, and of the mean lightness, for which `color` forgives a
+        camera's exposure. The paper measures neither.
     overall : float
-        A geometric mean of those, with three quarters of the weight on colour; half for the paper.
+        A geometric mean of those, with five eighths of the weight on colour; half for the paper.
     """
 
     color: float
     texture: float
     patches: float | None
+    lightness: float | None
     overall: float
 
 
@@ -52,11 +54,13 @@ class Look(NamedTuple):
         if self.sizes is None or other.sizes is None:
             color = paper.colour_similarity(self.colours, other.colours)
             texture = paper.texture_similarity(self.texture, other.texture)
-            return Score(color, texture, None, (color * texture) ** 0.5)
+            return Score(color, texture, None, None, (color * texture) ** 0.5)
         color = colours.similarity(self.colours, other.colours)
         texture = structure.texture_similarity(self.texture, other.texture)
         patches = structure.patch_similarity(self.sizes, other.sizes)
-        return Score(color, texture, patches, color**0.75 * (texture * patches) ** 0.125)
+        lightness = colours.lightness_similarity(self.colours, other.colours)
+        overall = (color**5 * texture * patches * lightness) ** (1 / 8)
+        return Score(color, texture, patches, lightness, overall)
 
 
 def score(
