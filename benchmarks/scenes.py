@@ -65,32 +65,35 @@ def streaming(folder: Path) -> Iterator[list[str]]:
     part = np.tile(mosaic() * np.uint16(40), (2, 2))
 
     def in_memory() -> float:
-        """Nanoseconds a pixel for the kernel alone, with nothing read or written."""
-        call = {"": lambda: ik.texture_map(part, 7, levels=32, range=(0, 10200), workers=WORKERS)}
-        return best_times(call, 3, 30)[""] / part.size * 1e9
+        """Seconds a pixel for the kernel alone. A mean, since a long run can't pick its moment."""
+        start = perf_counter()
+        for _ in range(4):
+            ik.texture_map(part, 7, levels=32, range=(0, 10200), workers=WORKERS)
+        return (perf_counter() - start) / 4 / part.size
 
-    def row(name: str, seconds: float, *memory: str) -> list[str]:
-        each, least = seconds / SIDE**2 * 1e9, in_memory()
+    def row(name: str, *options: str) -> list[str]:
+        before, (seconds, memory), after = in_memory(), run_command(scene, *options), in_memory()
+        each, least = 1e9 * seconds / SIDE**2, 1e9 * (before + after) / 2
         return [
             name,
             f"{seconds:.0f}",
             f"{each:.0f}",
             f"{least:.0f}",
             f"{each / least:.2f}",
-            *memory,
+            memory,
         ]
 
-    yield row("One process", *run_command(scene, "--workers", str(WORKERS)), "–")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": "1.5GB"}
+    yield [*row("One process", "--workers", str(WORKERS)), "–"]
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": "1.5GB"}
     with (
         LocalCluster(n_workers=WORKERS, threads_per_worker=1, **options) as cluster,
         Client(cluster) as client,
     ):
         before = client.run(os.getpid)
-        found = run_command(scene, "--scheduler", cluster.scheduler_address)
+        found = row("A cluster of two", "--scheduler", cluster.scheduler_address)
         assert client.run(os.getpid) == before, "a worker was restarted"
         peak = max(client.run(lambda: eval(PEAK)).values())
-    yield row("A cluster of two", *found, f"{peak:.2f}")
+    yield [*found, f"{peak:.2f}"]
 
 
 def kernels() -> Iterator[list[str]]:

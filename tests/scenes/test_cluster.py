@@ -2,11 +2,13 @@
 
 import os
 import signal
+from contextlib import contextmanager
 from functools import partial
 
 import dask
 import dask.array as da
 import numpy as np
+import psutil
 import pytest
 import rasterio
 from distributed import Client, LocalCluster
@@ -16,15 +18,19 @@ from tests.test_files import UTM, save_raster
 from tests.twins import assert_same
 
 
+@contextmanager
+def two_processes():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
 @pytest.fixture(scope="module")
 def client():
-    options = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-    }
-    with LocalCluster(**options, silence_logs=50) as cluster, Client(cluster) as client:
+    with two_processes() as client:
         yield client
 
 
@@ -98,21 +104,16 @@ def die_once(block, folder, block_id):
 
 
 @pytest.mark.parametrize("name", ["reconstruct", "kmeans"])
-def test_a_worker_is_killed_in_mid_run(client, camera, tmp_path, name):
-    client.wait_for_workers(2)
-    before = set(client.run(os.getpid).values())
+def test_a_worker_is_killed_in_mid_run(camera, tmp_path, name):
     image = da.from_array(camera, (128, 512)).map_blocks(die_once, tmp_path, meta=camera[:0])
-    if name == "reconstruct":
-        assert_same(
-            ik.dask.reconstruct(image // 2, image).compute(), ik.reconstruct(camera // 2, camera)
-        )
-    else:
-        options = {"init": camera[::128], "max_iter": 4}
-        assert_same(
-            ik.dask.kmeans(image, 4, **options), ik.kmeans(camera, 4, **options), rtol=1e-12
-        )
-    client.wait_for_workers(2)
-    assert len(before - set(client.run(os.getpid).values())) == 1
+    call = {
+        "reconstruct": lambda library, a: library.reconstruct(a // 2, a),
+        "kmeans": lambda library, a: library.kmeans(a, 4, init=camera[::128], max_iter=4),
+    }[name]
+    with two_processes() as client, dask.config.set(scheduler=client):
+        before = set(client.run(os.getpid).values())
+        assert_same(call(ik.dask, image), call(ik, camera), rtol=1e-12)
+        assert sum(not psutil.pid_exists(pid) for pid in before) == 1
 
 
 @pytest.mark.parametrize("where", ["here", "cluster"])

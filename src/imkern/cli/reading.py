@@ -54,6 +54,7 @@ class Tiff(NamedTuple):
     path: Path
     absolute: Path
     shape: tuple[int, int]
+    by_rows: bool
     indices: bool
 
     @classmethod
@@ -67,7 +68,8 @@ class Tiff(NamedTuple):
             if dataset.driver != "GTiff" or dataset.subdatasets or _is_cmyk(dataset):
                 return None
             upright = _georeferencing(dataset) or _tiff_orientation(path) not in range(2, 9)
-            return cls(path, path.absolute(), dataset.shape, indices) if upright else None
+            by_rows = dataset.block_shapes[0][1] >= dataset.width
+            return cls(path, path.absolute(), dataset.shape, by_rows, indices) if upright else None
 
     def read(self, window: Window) -> Raster:
         """Return part of it, with the whole file's georeferencing."""

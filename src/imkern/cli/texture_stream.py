@@ -1,8 +1,10 @@
 """Texture maps from one TIFF to another, a chunk at a time, here or on a Dask cluster."""
 
 import itertools
+import math
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +17,7 @@ import imkern as ik
 from .._checks.arrays import Array
 from .._checks.features import check_map_features
 from .._checks.texture import DIRECTIONS, check_pixels
+from .._runtime import worker_count
 from .console import track
 from .reading import Tiff, Window, integers_of
 from .texture_settings import Settings, no_pixels
@@ -22,7 +25,7 @@ from .writing import TILE, streaming_maps
 
 # Calls a function on each window, and yields (window, result) in any order.
 Mapper = Callable[[Callable[[Window], Any], Sequence[Window]], Iterator[tuple[Window, Any]]]
-_CHUNK_VALUES = 2**24  # of the result
+_CHUNK_VALUES = 2**23  # of the result
 
 
 class Scene(NamedTuple):
@@ -81,11 +84,12 @@ def stream(scene: Scene, output: Path, scheduler: str | None) -> tuple[int, tupl
             raise ValueError(f"{scene.mask.path}: {shapes}")
     pixels = check_pixels([[0]], None, settings.levels, settings.range, None)
     names = list(check_map_features(settings.features, pixels))
-    windows = _windows(image.shape, len(names), settings.window)
+    windows, threads = _windows(image, len(names), settings.window), worker_count(settings.workers)
+    # There is a chunk on each core, so a chunk gets more threads only if there are few.
+    each = (settings.workers or 1) if scheduler else max(1, threads // len(windows))
+    settings = settings._replace(workers=each)
 
-    with _on_cluster(scheduler) if scheduler else _here() as mapper:
-        if scheduler and settings.workers is None:
-            settings = settings._replace(workers=1)  # the cluster runs a task on each core
+    with _on_cluster(scheduler) if scheduler else _here(threads) as mapper:
         found = track(mapper(scene.extrema, windows), len(windows), "Range")
         if not (ends := [value for _, pair in found for value in pair]):
             raise no_pixels(image.path)
@@ -97,22 +101,41 @@ def stream(scene: Scene, output: Path, scheduler: str | None) -> tuple[int, tupl
     return len(names), limits
 
 
-def _windows(shape: tuple[int, int], features: int, window: int) -> list[Window]:
-    """Whole tiles of the output. They are wide, since many files are stored by rows."""
-    height = TILE * (4 * window // TILE + 1)
-    width = max(height, _CHUNK_VALUES // max(features, 4) // height // TILE * TILE)
+def _windows(image: Tiff, features: int, window: int) -> list[Window]:
+    """Whole tiles of the output: squares, but wide for a file that is stored by rows."""
+    tiles = _CHUNK_VALUES // max(features, 4) // TILE**2
+    least = 4 * window // TILE + 1
+    height = least if image.by_rows else max(least, math.isqrt(tiles))
+    width = max(least, tiles // height * (2 if image.by_rows else 1))
 
     def cuts(side: int, step: int) -> list[slice]:
         # A last piece shorter than a window joins the one before, so each sees whole windows.
         edges = [*range(0, max(side - window, 1), step), side]
         return list(itertools.starmap(slice, itertools.pairwise(edges)))
 
-    return list(itertools.product(cuts(shape[0], height), cuts(shape[1], width)))
+    return list(itertools.product(*map(cuts, image.shape, (TILE * height, TILE * width))))
 
 
 @contextmanager
-def _here() -> Iterator[Mapper]:
-    yield lambda function, windows: ((window, function(window)) for window in windows)
+def _here(threads: int) -> Iterator[Mapper]:
+    def mapper(
+        function: Callable[[Window], Any], windows: Sequence[Window]
+    ) -> Iterator[tuple[Window, Any]]:
+        running: deque[tuple[Window, Future[Any]]] = deque()
+        waiting = iter(windows)
+        while True:
+            for window in itertools.islice(waiting, threads + 2 - len(running)):
+                running.append((window, pool.submit(function, window)))
+            if not running:
+                return
+            window, future = running.popleft()
+            yield window, future.result()
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield mapper
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
@@ -125,7 +148,7 @@ def _on_cluster(address: str) -> Iterator[Mapper]:
         function: Callable[[Window], Any], windows: Sequence[Window]
     ) -> Iterator[tuple[Window, Any]]:
         # Results wait on the workers until they are written, so only a few may be under way.
-        waiting, running = iter(windows), as_completed()
+        waiting, running = iter(windows), as_completed(loop=client.loop)
         places: dict[str, Window] = {}
         while True:
             room = 2 * max(1, sum(client.nthreads().values())) - len(places)
@@ -141,7 +164,7 @@ def _on_cluster(address: str) -> Iterator[Mapper]:
             future.release()
 
     try:
-        client = Client(address, set_as_default=False)
+        client = Client(address, set_as_default=False, direct_to_workers=True)
     except (OSError, ValueError) as error:
         raise ValueError(f"no Dask scheduler answers at {address} ({error})") from None
     with client:

@@ -74,11 +74,23 @@ def streaming_maps(
         options = {**_MAPS, **layout, **georeferencing}
         with rasterio.open(draft, "w", "GTiff", *shape[::-1], len(names), **options) as dataset:
             dataset.descriptions = names
-            yield lambda window, maps: dataset.write(maps, window=RasterWindow.from_slices(*window))
+
+            def write(window: Window, maps: Array) -> None:
+                dataset.write(maps, window=RasterWindow.from_slices(*window))
+                _drop_from_cache(draft)
+
+            yield write
         # GDAL can fail to write to a full disk without raising.
         if draft.stat().st_size < size:
             raise OSError("the file was cut short; is the disk full?")
         rasterio.open(draft).close()
+
+
+def _drop_from_cache(path: Path) -> None:
+    """Start writing a file out, and free the memory of what is out already."""
+    if hasattr(os, "posix_fadvise"):
+        with path.open("rb") as stream:
+            os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def write_classes(

@@ -19,10 +19,10 @@ class Score(NamedTuple):
     ----------
     color, texture : float
     patches, lightness : float or None
-        That of the sizes of the patches, and of the mean lightness, for which `color` forgives a
-        camera's exposure. The paper measures neither.
+        That of the sizes of the patches, and that of the mean lightness, which means something only
+        if both pictures had one exposure. The paper measures neither.
     overall : float
-        A geometric mean of those, with five eighths of the weight on colour; half for the paper.
+        A geometric mean of the first three, with ¾ of the weight on colour; half for the paper.
     """
 
     color: float
@@ -59,7 +59,7 @@ class Look(NamedTuple):
         texture = structure.texture_similarity(self.texture, other.texture)
         patches = structure.patch_similarity(self.sizes, other.sizes)
         lightness = colours.lightness_similarity(self.colours, other.colours)
-        overall = (color**5 * texture * patches * lightness) ** (1 / 8)
+        overall = color**0.75 * (texture * patches) ** 0.125
         return Score(color, texture, patches, lightness, overall)
 
 

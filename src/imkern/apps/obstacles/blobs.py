@@ -5,6 +5,7 @@ is compared with the ground before and behind it, in the direction that explains
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 from scipy import ndimage
 
@@ -12,6 +13,7 @@ from ..._checks.arrays import Array
 from ..._runtime import worker_count
 from ..._threads import parallel_for
 from .._pictures import Picture
+from .._progress import tracked
 from .peaks import beyond_chance, find_peaks, roundness
 from .results import Detection
 
@@ -60,15 +62,17 @@ def _smoothed(layers: Array, sigma: float, field: Array) -> Array:
 def _channels(picture: Picture, field: Array) -> tuple[Array, Array]:
     """Return the colours and roughness, and a finer image of green, all free of the exposure."""
     layers = np.moveaxis(picture.values, 2, 0)
-    colours = np.stack([_resized(layer, field.shape) for layer in layers])
+    fine = np.minimum(np.multiply(field.shape, 3), layers.shape[1:])
+    jobs = [(layers[len(layers) // 2], fine), *((layer, field.shape) for layer in layers)]
+    green, *small = tracked(lambda job: _resized(*job), jobs, "", None, worker_count(None))
+    colours = np.stack(small)
     black = min(0, colours[:, field].min())
     usual = (colours[:, field].mean() - black) or 1
 
     def compressed(values: Array) -> Array:
         return np.sqrt(np.maximum(values - black, 0) / usual + 0.05)
 
-    fine = np.minimum(np.multiply(field.shape, 3), layers.shape[1:])
-    green = compressed(_resized(layers[len(layers) // 2], fine))
+    green = compressed(green)
     detail = _resized(np.abs(green - ndimage.uniform_filter(green, 3)), field.shape)
     # At the field's edge, the detail is that of the edge.
     inner = ndimage.binary_erosion(field, border_value=1)
@@ -103,20 +107,13 @@ def _unexplained(channels: Array, field: Array) -> Array:
     def search(top: int) -> None:
         out = least[top : top + height]
 
-        def moved(step: complex) -> Array:
+        def moved(layer: Array, step: complex) -> Array:
             y, x = top + _FAR + round(step.imag), _FAR + round(step.real)
-            return padded[:, y : y + len(out) + 2 * margin, x : x + columns]
+            return layer[y : y + len(out) + 2 * margin, x : x + columns]
 
         for way in np.exp(1j * np.pi * np.arange(_DIRECTIONS) / _DIRECTIONS):
-            a, b, c, d = (moved(way * length) for length in (_NEAR, -_NEAR, _FAR, -_FAR))
-            # The middle two of those in the field, so that one other object does no harm.
-            one = np.fmax(np.fmin(a, b), np.fmin(c, d))
-            other = np.fmin(np.fmax(a, b), np.fmax(c, d))
-            # Where they disagree, as when rows end at a road, either side will do.
-            gap = np.abs(one - other)
-            slack = np.minimum(3 * np.maximum(gap - _AGREEMENT, 0), gap + 1)
-            twice = np.fmax(np.abs(one + other - 2 * moved(0)) - slack, 0)
-            energy = np.einsum("cyx,cyx->yx", twice, twice)
+            steps = way * np.array([0, _NEAR, -_NEAR, _FAR, -_FAR])
+            energy = sum(_squared_gap(*(moved(layer, s) for s in steps)) for layer in padded)
             pooled = ndimage.gaussian_filter(energy, 1.6, mode="constant", radius=margin)
             np.minimum(out, pooled[margin:-margin], out=out)
 
@@ -124,8 +121,19 @@ def _unexplained(channels: Array, field: Array) -> Array:
     return np.sqrt(least) / 2
 
 
+def _squared_gap(spot: Array, a: Array, b: Array, c: Array, d: Array) -> Array:
+    """The square of twice the gap between a spot and four samples of ground, some perhaps NaN."""
+    # The middle two, so that one other object on the line does no harm.
+    one, other = np.fmax(np.fmin(a, b), np.fmin(c, d)), np.fmin(np.fmax(a, b), np.fmax(c, d))
+    # Where they disagree, as when rows end at a road, either side will do.
+    spread = np.abs(one - other)
+    slack = np.minimum(3 * np.maximum(spread - _AGREEMENT, 0), spread + 1)
+    return np.square(np.fmax(np.abs(one + other - 2 * spot) - slack, 0))
+
+
 def _usual(left: Array, field: Array) -> Array:
     """About the median nearby, but more where the ground is patchy, and never near 0."""
     coarse = np.where(field, left, np.median(left[field]))[::4, ::4]
-    nearby = ndimage.gaussian_filter(ndimage.percentile_filter(coarse, 67, 15, mode="mirror"), 1)
+    windows = sliding_window_view(np.pad(coarse, 7, "reflect"), (15, 15))[::2, ::2]
+    nearby = np.array([np.sort(row.reshape(len(row), -1))[:, 150] for row in windows])
     return np.sqrt(np.square(_resized(nearby, left.shape) / 1.13) + 0.1)
