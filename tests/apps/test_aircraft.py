@@ -59,6 +59,11 @@ def test_grey_on_any_plain_ground(model, ground):
     assert model.predict([(behind + (grey * 1.0 - behind) * alpha) / 255]) == [NAMES[2]]
 
 
+def test_noise_that_is_clipped_on_a_black_ground(model, rng):
+    clean = (cutout[..., 0] * (cutout[..., 3] / 255) for cutout in FLEET)
+    assert model.predict(rng.normal(x, 10).clip(0, 255).astype(np.uint8) for x in clean) == NAMES
+
+
 @pytest.mark.parametrize(
     ("method", "classifier"),
     [

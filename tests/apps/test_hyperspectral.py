@@ -56,6 +56,25 @@ def test_an_undeclared_filler_does_not_shape_the_components():
     assert assess(test, classify(cube, TRAIN * (cube[..., 0] > 0), rng=0).labels).overall > 0.9
 
 
+def test_the_end_of_float32_is_no_data():
+    cube = CUBE.astype(np.float32)
+    cube[:3], cube[40:, :, 9] = np.finfo("f4").min, np.finfo("f4").min
+    labels = classify(cube, TRAIN, rng=0).labels
+    assert assess(TEST[3:], labels[3:]).overall > 0.95 > labels[:3].max()
+
+
+def test_pixels_in_no_order_are_classified_by_their_spectra(rng):
+    order = np.unravel_index(rng.permutation(3600).reshape(60, 60), (60, 60))
+    labels = classify(CUBE[order], TRAIN[order], rng=0).labels
+    assert assess(TEST[order], labels).overall > accuracy(components="bands", radii=()) - 0.05
+
+
+def test_regions_of_four_pixels_are_not_smoothed_away(rng):
+    truth = rng.integers(1, 6, (30, 30)).repeat(2, 0).repeat(2, 1)
+    cube, (train, test) = rng.normal(rng.normal(size=(6, 20))[truth], 0.7), split(truth, 10, rng=0)
+    assert assess(test, classify(cube, train, rng=0).labels).overall > 0.9
+
+
 def test_gaps_are_filled_from_the_other_bands(rng):
     cube = rng.normal(size=(40, 40, 2)) @ rng.normal(size=(2, 12))
     gappy = np.where(rng.random(cube.shape) < 0.03, np.nan, cube)
@@ -111,7 +130,7 @@ def test_the_machine_decides_as_scikit_learns(rng, count):
     classes = np.arange(40) % count
     points, new = np.split(rng.normal(np.r_[classes, classes][:, None], 1, (80, 3)), 2)
     seed = int(rng.integers(99))
-    gamma, cost = svm._tune(points, classes, np.random.default_rng(seed))
+    gamma, cost, _ = svm._tune(points, classes, np.random.default_rng(seed))
     votes = svm.train(points, classes, np.random.default_rng(seed)).scores(new, soft=False)
     assert_same(votes.argmax(axis=1), SVC(C=cost, gamma=gamma).fit(points, classes).predict(new))
 

@@ -91,7 +91,7 @@ def hsv_histogram(
     pixels = as_lazy(rgb, "rgb")
     if pixels.shape[-1:] != (3,):
         raise ValueError(f"rgb must have 3 channels on its last axis, not shape {pixels.shape}")
-    kernels.hsv_histogram(np.zeros(3, pixels.dtype), workers=workers or 1)
+    kernels.hsv_histogram(np.zeros(3, pixels.dtype), workers=threads(workers))
     pixels, axes = pixels.rechunk({-1: 3}), pixels.ndim - 1
     used = lazy_mask(mask, pixels[..., 0])
     parts = da.map_blocks(

@@ -90,13 +90,13 @@ def _against_ground(picture: Picture) -> Array:
     rim[2:-2, 2:-2] = False
     seen, places = channels[rim], terms[rim]
     errors = np.abs(seen - np.median(seen, axis=0)).max(axis=1)
-    for _ in range(3):  # wing tips may touch the border
-        ground = errors <= 4 * np.median(errors) + 0.5
+    for _ in range(3):  # wing tips may touch the border, and half of any noise may be clipped
+        ground = errors <= 2 * np.quantile(errors, 0.85) + 0.5
         plane = np.linalg.lstsq(places[ground], seen[ground])[0]
         errors = np.abs(seen - places @ plane).max(axis=1)
 
     change = channels - terms @ plane
-    if np.median(errors) > 1:
+    if np.quantile(errors, 0.85) > 2:
         change = ndimage.gaussian_filter(change, (0.8, 0.8, 0))
     distance = np.sqrt(np.mean(change**2, axis=2))
     noise = 5 * np.median(distance[rim]) * (1 if channels.shape[2] == 1 else 0.55) + 2

@@ -46,7 +46,8 @@ class Classification:
 class Features:
     """What `describe` finds in a cube, before any label is seen."""
 
-    views: list[Array]  # each is (rows, columns, features), and gets a machine of its own
+    # Each is (rows, columns, features). Any after the first vote together, unless it does better.
+    views: list[Array]
     valid: Array
     smoother: Smoother | None
 
@@ -63,13 +64,19 @@ class Features:
             raise ValueError(f"labels must have from 2 to 255 classes above 0, not {len(ids)}")
         kept = ranks_in_class(classes, random) < _MOST_OF_A_CLASS
 
-        def vote(view: Array) -> Array:
-            machine = svm.train(view[known][kept], classes[kept], random)
-            return machine.scores(view.reshape(known.size, -1), soft=self.smoother is not None)
+        def train(view: Array) -> tuple[svm.Machine, Array]:
+            return svm.train(view[known][kept], classes[kept], random), view
 
-        scores = np.sum(tracked(vote, self.views, "Classifying", progress), axis=0)
+        first, *spatial = tracked(train, self.views, "Training", progress)
+        # Where regions are a pixel or two wide, the neighbours only mislead.
+        spaced = any(machine.accuracy > first[0].accuracy - 0.04 for machine, _ in spatial)
+
+        def vote(pair: tuple[svm.Machine, Array]) -> Array:
+            return pair[0].scores(pair[1].reshape(known.size, -1), soft=spaced)
+
+        scores = np.sum(tracked(vote, spatial if spaced else [first], "Classifying", progress), 0)
         scores = scores.reshape(*known.shape, -1) * self.valid[..., None]
-        if self.smoother:
+        if spaced and self.smoother:
             scores = self.smoother(scores, reach=7, firmness=1)
         return Classification(np.where(known, given, ids[scores.argmax(axis=2)]) * self.valid)
 
@@ -155,14 +162,17 @@ def describe(
 
     ((scene, images),) = tracked(find_components, [None], "Components", progress)
     if method == "ensemble":
-        return _ensemble(scene, images, reductions.pca(scene, random), progress)
+        return _ensemble(scene, images, random, progress)
     sizes = _RADII if radii is None else radii
     stack = _profiles(images, sizes, kind, images.shape[2] if directional else 0, progress)
     return Features([_standardise(stack, scene)], scene.valid, None)
 
 
-def _ensemble(scene: Scene, images: Array, principal: Array, progress: Progress) -> Features:
-    """One view of shapes, and one of spectra averaged within regions of three sizes."""
+def _ensemble(
+    scene: Scene, images: Array, rng: np.random.Generator, progress: Progress
+) -> Features:
+    """The raw spectra, the shapes, and the spectra averaged within regions of three sizes."""
+    principal = reductions.pca(scene, rng)
     smoother = Smoother(images[..., :8], scene.valid)
     # The root keeps weak components in play without letting their noise drown the strong ones.
     strengths = np.sqrt(_sample(images, scene).std(axis=0))
@@ -171,7 +181,8 @@ def _ensemble(scene: Scene, images: Array, principal: Array, progress: Progress)
     shapes = np.dstack([shapes, _standardise(principal[..., :3], scene)])
     sizes = [(5, 0.3), (20, 0.3), (60, 1)]
     spectra = np.dstack(tracked(lambda s: smoother(weighted, *s), sizes, "Smoothing", progress))
-    return Features([shapes, spectra], scene.valid, smoother)
+    raw = _standardise(reductions.bands(scene, rng), scene)
+    return Features([raw, shapes, spectra], scene.valid, smoother)
 
 
 def _profiles(

@@ -57,7 +57,9 @@ def mnf(scene: Scene, rng: np.random.Generator) -> Array:
     differences = np.concatenate(steps)
     total = scene.sample.T @ scene.sample / len(scene.sample)
     noise = differences.T @ differences / (2 * len(differences) or 1)
-    ratios, axes = linalg.eigh(total, noise + np.diag(1e-5 * np.diag(total) + 1e-15))
+    ratios, axes = linalg.eigh(
+        total, noise + np.diag(1e-5 * np.diag(total) + 1e-9 * np.diag(noise) + 1e-15)
+    )
     count = np.clip(np.count_nonzero(ratios > 1.5), 3, MOST)
     return scene.project(lambda spectra: spectra @ axes[:, ::-1][:, :count])
 

@@ -10,6 +10,7 @@ from ..._checks.arrays import Array, split_masked
 
 _BLOCK_VALUES = 2**20
 _SAMPLE = 20_000
+_BEYOND_DATA = 1e36  # the ends of float32, and netCDF's filler, stand for no data
 
 
 class Scene:
@@ -66,13 +67,14 @@ class Scene:
     def _raw(self, where: slice | tuple[Array, ...]) -> Array:
         """Return float64 with NaN for no data."""
         values = self._values[where]
-        missing = ~np.isfinite(values)
+        numbers = values.astype(np.float64)
+        missing = ~(np.abs(numbers) < _BEYOND_DATA)
         if self._nodata is not None:
             with np.errstate(over="ignore"):
                 missing |= values == self._nodata
         if self._used is not None:
             missing |= ~self._used[where]
-        return np.where(missing, np.nan, values.astype(np.float64))
+        return np.where(missing, np.nan, numbers)
 
     def _useful_bands(self) -> Array:
         counts, low, high = np.zeros((3, self._values.shape[2])) + np.c_[[0, np.inf, -np.inf]]

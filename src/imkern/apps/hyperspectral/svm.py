@@ -22,6 +22,7 @@ class Machine(NamedTuple):
     weights: Array  # (vectors, pairs of classes)
     biases: Array
     classes: int
+    accuracy: float  # in cross-validation
 
     def decide(self, points: Array) -> Array:
         """Return (points, classes, classes): above 0 where the row's class beats the column's."""
@@ -48,7 +49,7 @@ def train(points: Array, classes: Array, rng: np.random.Generator) -> Machine:
     """`classes` holds every number from 0 up, and at least two. A class may have one point."""
     from sklearn.svm import SVC
 
-    gamma, cost = _tune(points, classes, rng)
+    gamma, cost, accuracy = _tune(points, classes, rng)
     model = SVC(C=cost, gamma=gamma).fit(points, classes)
     count, owners = len(model.classes_), classes[model.support_]
     weights = np.column_stack(
@@ -60,10 +61,11 @@ def train(points: Array, classes: Array, rng: np.random.Generator) -> Machine:
     )
     sign = np.float32(-1 if count == 2 else 1)  # scikit-learn turns two classes round
     weights, biases = (sign * part.astype(np.float32) for part in (weights, model.intercept_))
-    return Machine(points[model.support_], gamma, weights, biases, count)
+    return Machine(points[model.support_], gamma, weights, biases, count, accuracy)
 
 
-def _tune(points: Array, classes: Array, rng: np.random.Generator) -> tuple[float, float]:
+def _tune(points: Array, classes: Array, rng: np.random.Generator) -> tuple[float, float, float]:
+    """Return gamma, the cost, and their accuracy."""
     from sklearn.svm import SVC
 
     ranks = ranks_in_class(classes, rng)
@@ -87,4 +89,5 @@ def _tune(points: Array, classes: Array, rng: np.random.Generator) -> tuple[floa
         gains = right[setting] - next(iter(right.values()))
         return gains.sum() - 1.5 * np.sqrt(np.abs(gains).sum())
 
-    return max(right, key=lead)
+    best = max(right, key=lead)
+    return *best, float(right[best].mean())

@@ -4,6 +4,8 @@ Crop rows, tracks, hedges and borders go on in some direction, and an obstacle d
 is compared with the ground before and behind it, in the direction that explains it best.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
@@ -63,7 +65,10 @@ def _channels(picture: Picture, field: Array) -> tuple[Array, Array]:
     """Return the colours and roughness, and a finer image of green, all free of the exposure."""
     layers = np.moveaxis(picture.values, 2, 0)
     fine = np.minimum(np.multiply(field.shape, 3), layers.shape[1:])
-    jobs = [(layers[len(layers) // 2], fine), *((layer, field.shape) for layer in layers)]
+    jobs: list[tuple[Array, Any]] = [
+        (layers[len(layers) // 2], fine),
+        *((layer, field.shape) for layer in layers),
+    ]
     green, *small = tracked(lambda job: _resized(*job), jobs, "", None, worker_count(None))
     colours = np.stack(small)
     black = min(0, colours[:, field].min())
