@@ -115,6 +115,15 @@ def test_a_seed_gives_one_model_on_any_number_of_threads():
     assert_same(first.networks, second.networks)
 
 
+def test_ctrl_c_stops_the_training(monkeypatch):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("sklearn.neural_network.MLPClassifier._backprop", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        blur.train([CODES[0][:64, :64]], samples=1)
+
+
 def test_refusals(model):
     with pytest.raises(TypeError, match="list of pictures"):
         model.predict(CODES[0])

@@ -64,8 +64,8 @@ def train_network(
         warnings.filterwarnings("error", "Training interrupted")
         try:
             model.fit(((features - offset) * gain).astype(np.float32), classes)
-        except UserWarning:
-            raise KeyboardInterrupt from None
+        except UserWarning as warning:
+            raise warning.__context__ or warning from None
     (first, second), (hidden_biases, output_biases) = model.coefs_, model.intercepts_
     if second.shape[1] == 1:  # two classes share one logit
         second, output_biases = np.c_[0 * second, second], np.r_[0, output_biases]
