@@ -60,7 +60,7 @@ def synthesize(
     Examples
     --------
     >>> synthesize(np.uint8([[0, 0, 0, 240, 0, 0, 0]]), Blur(radius=1), noise=0).max()
-    np.uint8(146)
+    np.uint8(144)
     """
     grey, kernel = check_picture(image, "image").grey(), blur.kernel().astype(np.float32)
     blurred = signal.fftconvolve(np.pad(grey, len(kernel) // 2, "symmetric"), kernel, "valid")

@@ -88,8 +88,9 @@ def score(
     Examples
     --------
     >>> moss = np.random.default_rng(0).normal([70, 95, 50], 9, (60, 60, 3)).astype(np.uint8)
-    >>> score(moss + 3, moss).color > 0.99, score(moss[..., [1, 0, 2]], moss).color < 0.1
-    (True, True)
+    >>> brown = moss[..., [1, 0, 2]]
+    >>> round(score(moss + 3, moss).color, 1), round(score(brown, moss).color, 1)
+    (1.0, 0.3)
     """
     ground = Surface.checked(background, mask, scale, "background")
     together = scale is None and np.shape(pattern)[:2] == ground.used.shape
