@@ -1,31 +1,100 @@
 """Replacing a file whole, or not at all."""
 
+import io
 import os
 import shutil
+import signal
 import tempfile
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+
+# What GDAL and QGIS keep beside a raster: names, statistics, overviews and masks of its pixels.
+_SIDECARS = (".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.ovr", ".aux")
+# The signals that are sent to end a process, and that it can catch.
+_ENDING = "SIGINT SIGTERM SIGHUP SIGQUIT SIGUSR1 SIGUSR2 SIGALRM SIGXCPU SIGVTALRM SIGPROF"
 
 
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
-    """Yield a name to write to. If the block ends well, that file takes the place of `path`."""
+    """Yield a name to write to. If the block ends well, that file takes the place of `path`.
+
+    The old file's sidecars go with it, and the draft's come with the draft.
+    """
     target = path.resolve()
     try:
-        with tempfile.TemporaryDirectory(prefix=".imkern-", dir=target.parent) as folder:
-            yield (draft := Path(folder, target.name))
-            with draft.open("rb") as stream:
-                os.fsync(stream.fileno())
+        with (
+            _Signals() as signals,
+            tempfile.TemporaryDirectory(prefix=".imkern-", dir=target.parent) as folder,
+        ):
+            draft = Path(folder, "draft")
+            with signals.allowed(clean_up=lambda: shutil.rmtree(folder, ignore_errors=True)):
+                yield draft
+                with draft.open("rb") as stream:
+                    os.fsync(stream.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
+            for ending in _SIDECARS:
+                for name in {path, target}:
+                    if os.path.lexists(f"{name}{ending}"):
+                        os.unlink(f"{name}{ending}")
+                if os.path.exists(f"{draft}{ending}"):
+                    os.replace(f"{draft}{ending}", f"{target}{ending}")
     except OSError as error:
         raise ValueError(f"{path}: not written: {error.strerror or error}") from None
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    with drafting(path) as draft, draft.open("wb") as stream:
+    with drafting(path) as draft, _Stream(io.FileIO(draft, "w")) as stream:
         yield stream
+
+
+class _Stream(io.BufferedWriter):
+    """Has no descriptor to show. Given one, NumPy and Pillow write to it, and miss a full disk."""
+
+    def fileno(self) -> int:
+        raise io.UnsupportedOperation
+
+
+class _Signals:
+    """Holds back the signals that would end the process, so that it ends at a tidy moment.
+
+    Those that the program handles or ignores are left to it.
+    """
+
+    def __enter__(self) -> "_Signals":
+        self._received: int | None = None
+        self._clean_up: Callable[[], None] | None = None
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        known = [getattr(signal, name) for name in _ENDING.split() if hasattr(signal, name)]
+        self._held = [n for n in known if on_main_thread and signal.getsignal(n) == signal.SIG_DFL]
+        for number in self._held:
+            signal.signal(number, self._receive)
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        for number in self._held:
+            signal.signal(number, signal.SIG_DFL)
+        if self._received is not None:
+            signal.raise_signal(self._received)
+
+    @contextmanager
+    def allowed(self, clean_up: Callable[[], None]) -> Iterator[None]:
+        """In this block a signal ends the process at once, after `clean_up`."""
+        self._clean_up = clean_up
+        try:
+            if self._received is not None:
+                self._receive(self._received, None)
+            yield
+        finally:
+            self._clean_up = None
+
+    def _receive(self, number: int, _: Any) -> None:
+        self._received = number
+        if self._clean_up is not None:
+            self._clean_up()
+            self.__exit__()

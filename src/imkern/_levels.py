@@ -34,7 +34,7 @@ def uniform_levels(job: Quantization, workers: int) -> Array:
         return out
     # float64 would round, so find exactly the last integer below each level.
     start, width = Fraction(low), (Fraction(high) - Fraction(low)) / levels
-    return _count_passed(job, [math.ceil(start + j * width) - 1 for j in range(1, levels)], workers)
+    return count_passed(job, [math.ceil(start + j * width) - 1 for j in range(1, levels)], workers)
 
 
 def quantile_levels(job: Quantization, workers: int) -> Array:
@@ -44,10 +44,10 @@ def quantile_levels(job: Quantization, workers: int) -> Array:
         values = within(values, low, high)
     values.sort(kind="stable" if values.itemsize == 1 else None)
     ranks = (np.arange(1, levels) * len(values) - 1) // levels
-    return _count_passed(job, values[ranks].tolist() if len(values) else [], workers)
+    return count_passed(job, values[ranks].tolist() if len(values) else [], workers)
 
 
-def _count_passed(job: Quantization, limits: list[float], workers: int) -> Array:
+def count_passed(job: Quantization, limits: list[float], workers: int) -> Array:
     """Return how many of the ascending `limits` each pixel is above."""
     image, mask = job.image, job.mask
     out = np.empty(image.shape, job.dtype)

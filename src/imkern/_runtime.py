@@ -12,7 +12,7 @@ from . import _imkern_native as native
 from . import _limits
 from ._checks.arrays import integer
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MOST_WORKERS = 1024
 _threadpoolctl_limit = _MOST_WORKERS

@@ -13,7 +13,7 @@ from benchmarks import toys
 from imkern.apps.hyperspectral import assess, classify, components, describe, split, svm
 from imkern.apps.hyperspectral.scene import Scene
 from imkern.apps.hyperspectral.smoothing import Smoother
-from tests.test_files import UTM, save_raster
+from tests.files.saving import UTM, save_raster
 from tests.twins import assert_same, generators
 
 CUBE, TRUTH = toys.farmland(np.random.default_rng(0))

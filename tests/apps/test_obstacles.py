@@ -15,7 +15,7 @@ from benchmarks.accuracy.fields import compose, hits
 from benchmarks.accuracy.obstacles import photographs
 from imkern.apps.obstacles import choose_k, detect, trace_paper
 from imkern.apps.obstacles.paper import merge
-from tests.test_files import save_raster
+from tests.files.saving import save_raster
 from tests.twins import assert_same, generators
 
 GROUND = toys.field(np.random.default_rng(0), (500, 700))

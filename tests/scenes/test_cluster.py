@@ -14,7 +14,8 @@ import rasterio
 from distributed import Client, LocalCluster
 
 import imkern as ik
-from tests.test_files import UTM, save_raster
+from imkern._io import geotiffs
+from tests.files.saving import UTM, save_raster
 from tests.twins import assert_same
 
 
@@ -118,7 +119,7 @@ def test_a_worker_is_killed_in_mid_run(camera, tmp_path, name):
 
 @pytest.mark.parametrize("where", ["here", "cluster"])
 def test_the_command_streams_a_geotiff(client, imkern, camera, monkeypatch, where):
-    monkeypatch.setattr("imkern.cli.texture_stream._CHUNK_VALUES", 1)
+    monkeypatch.setattr("imkern.cli.texture.chunks._CHUNK_VALUES", 1)
     image = np.tile(camera, (2, 2))[:770, :600] * np.linspace(1, 9, 600, dtype="f4")
     image[:300, :300], mask = -1, np.indices(image.shape).sum(axis=0) % 50 > 0
     save_raster("scene.tif", image, nodata=-1, compress="deflate", **UTM)
@@ -141,7 +142,23 @@ def test_the_command_names_what_a_cluster_cannot_do(client, imkern, camera, tmp_
     save_raster("cut.tif", camera, **UTM)
     os.truncate("cut.tif", 99_999)
     address = client.scheduler.address
-    assert "TIFF to TIFF" in imkern("texture", "a.npy", "--scheduler", address, fails=True)
+    assert "read in parts" in imkern("texture", "a.npy", "--scheduler", address, fails=True)
     assert "truncated" in imkern("texture", "cut.tif", "--scheduler", address, fails=True)
     assert "no Dask scheduler" in imkern("texture", "cut.tif", "--scheduler", "odd://", fails=True)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.npy", "cut.tif"]
+
+
+def test_the_command_says_that_the_last_worker_died(imkern, camera, tmp_path, monkeypatch):
+    monkeypatch.setattr("imkern.cli.texture.cluster._PATIENCE", 1)
+    save_raster("a.tif", camera)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        # The output is begun once the range is known, and before any map is asked for.
+        def lose_the_worker(*args, begin=geotiffs.streaming_maps):
+            cluster.sync(cluster.workers[0].close)
+            return begin(*args)
+
+        monkeypatch.setattr(geotiffs, "streaming_maps", lose_the_worker)
+        message = imkern("texture", "a.tif", "--scheduler", cluster.scheduler_address, fails=True)
+    assert "lost its last worker" in message
+    assert [path.name for path in tmp_path.iterdir()] == ["a.tif"]

@@ -1,15 +1,22 @@
-"""The `imkern` command: files, tables, progress and pictures."""
+"""The `imkern` command: options, progress, tables and pictures."""
 
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
+
+from .text import printable
 
 # The apps extra: each module, and the package that has it.
 _EXTRA = {
     "matplotlib": "matplotlib",
+    "imagecodecs": "imagecodecs",
     "PIL": "pillow",
     "rasterio": "rasterio",
     "rich": "rich",
     "sklearn": "scikit-learn",
+    "tifffile": "tifffile",
     "typer": "typer",
 }
 
@@ -20,9 +27,26 @@ def main() -> None:
             'imkern: the command needs the apps extra; run `pip install ".[apps]"` in a clone of '
             f"imkern, or `pip install {' '.join(missing)}`"
         )
-    from .commands import app
+    from .commands import application
 
     try:
-        app(prog_name="imkern")
+        with _stopping_at_once():
+            application(sys.argv[1:])(prog_name="imkern")
     except (ValueError, TypeError, OSError, MemoryError) as error:
-        sys.exit("imkern: " + " ".join((str(error) or "out of memory").split()))
+        sys.exit(f"imkern: {printable(str(error) or 'out of memory')}")
+
+
+@contextmanager
+def _stopping_at_once() -> Iterator[None]:
+    """Let Ctrl-C end the process, where Python would wait for other threads and libraries.
+
+    All that there is to tidy is a draft of the output, and `drafting` sees to that.
+    """
+    if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -7,14 +7,14 @@ import numpy as np
 from typer import Argument, Option
 
 from .._checks.arrays import Array
+from .._io.writing import check_output
 from ..apps import aircraft
 from ..apps.aircraft.silhouettes import SIDE, Craft, normalize
 from ..apps.aircraft.training import Recipe, find
 from . import figures
 from .batches import Batch
-from .console import print_json, print_table, printable, progress
+from .console import print_json, print_table, progress, say
 from .options import Json, Picture, Seed, group
-from .writing import check_output
 
 app = group("Recognise aircraft from above, cut out or on a plain ground.")
 
@@ -54,7 +54,7 @@ def train(
     if as_json:
         print_json({"model": output, "method": method, "names": counts, "failed": batch.failures})
     else:
-        print(f"{printable(output)}: {len(counts)} names, from {len(names)} pictures")
+        say(f"{output}: {len(counts)} names, from {len(names)} pictures")
     batch.finish()
 
 

@@ -7,8 +7,10 @@ from typing import TypeVar
 import typer
 
 from .._checks.arrays import Array
+from .._io.folders import Unreadable, pictures_in
+from .._io.formats import open_raster
+from .._io.pictures import picture_of
 from .console import Report, complain
-from .reading import PICTURE_SUFFIXES, read
 
 Result = TypeVar("Result")
 
@@ -20,9 +22,12 @@ class Batch:
         self.failures: list[dict[str, object]] = []
         self.files: list[Path] = []
         for path in paths:
-            if not (found := sorted(_pictures_in(path)) if path.is_dir() else [path]):
-                self._fail(path, f"{path}: holds no picture")
-            self.files += found
+            found = list(pictures_in(path)) if path.is_dir() else [path]
+            for entry in found or [Unreadable(path, "holds no picture")]:
+                if isinstance(entry, Unreadable):
+                    self._fail(entry.path, f"{entry.path}: {entry.cause}")
+                else:
+                    self.files.append(entry)
 
     def map(
         self, function: Callable[[Array, str], Result], stage: str, report: Report
@@ -31,7 +36,7 @@ class Batch:
         for done, file in enumerate(self.files):
             report(stage, done, len(self.files))
             try:
-                result = function(read(file).picture(), str(file))
+                result = function(picture_of(open_raster(file)), str(file))
             except ValueError as error:
                 self._fail(file, str(error))
             else:
@@ -46,10 +51,3 @@ class Batch:
     def _fail(self, file: Path, message: str) -> None:
         complain(message)
         self.failures.append({"file": file, "error": message})
-
-
-def _pictures_in(folder: Path) -> Iterator[Path]:
-    for path in folder.rglob("*"):
-        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if path.suffix.lower() in PICTURE_SUFFIXES and not hidden and not path.is_dir():
-            yield path

@@ -9,13 +9,13 @@ import numpy as np
 from typer import Argument, Option
 
 from .._checks.arrays import Array
+from .._io.writing import check_output
 from ..apps import blur
 from ..apps.blur.tiles import busiest_window, check_photo
 from . import figures
 from .batches import Batch
-from .console import print_json, print_table, printable, progress
+from .console import print_json, print_table, progress, say
 from .options import Json, Picture, Seed, Workers, group
-from .writing import check_output
 
 app = group("Tell the kind of blur in photographs of barcodes and QR codes.")
 
@@ -53,7 +53,7 @@ def train(
             {"model": output, "method": method, "pictures": len(used), "failed": batch.failures}
         )
     else:
-        print(f"{printable(output)}: trained on {len(used)} pictures")
+        say(f"{output}: trained on {len(used)} pictures")
     batch.finish()
 
 

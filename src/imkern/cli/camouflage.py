@@ -10,16 +10,18 @@ from typer import Argument, Option
 
 from .._checks.arrays import Array
 from .._files import replacing
+from .._io.formats import open_raster
+from .._io.labels import read_mask
+from .._io.pictures import picture_of, plane_of
+from .._io.writing import check_output
 from ..apps._progress import tracked
 from ..apps.camouflage import Score, designing, paper
 from ..apps.camouflage.scoring import Look, noise
 from ..apps.camouflage.surfaces import Surface
 from .batches import Batch
 from .camouflage_page import Ground, Swatches, colour_code, page, swatches_of
-from .console import Report, print_json, print_table, printable, progress
+from .console import Report, print_json, print_table, progress, say
 from .options import Json, Seed, group
-from .reading import read, read_integers
-from .writing import check_output
 
 app = group("Score camouflage against backgrounds, or design it for them.")
 
@@ -55,7 +57,7 @@ def score(
     batch, baseline = Batch(backgrounds), _baseline(method)
     if report:
         check_output(report, [".html"], [pattern, *batch.files, *(masks or [])])
-    cloth = Surface.checked(read(pattern).picture(), None, 1, str(pattern))
+    cloth = Surface.checked(picture_of(open_raster(pattern)), None, 1, str(pattern))
     with progress() as tell:
         surfaces = _read_backgrounds(batch, masks, sky, scale, tell)
         grounds = _compare(cloth, baseline, surfaces, method, tell)
@@ -108,9 +110,7 @@ def design(
         for c, s in zip(made.palette, made.shares, strict=True)
     ]
     if not as_json:
-        print(
-            f"{printable(output)}: " + ", ".join("{color} {share:.0%}".format(**p) for p in palette)
-        )
+        say(f"{output}: " + ", ".join("{color} {share:.0%}".format(**p) for p in palette))
     _print({"pattern": output, "report": report, "palette": palette}, grounds, batch, as_json)
 
 
@@ -128,7 +128,7 @@ def _read_backgrounds(
     def prepare(image: Array, name: str) -> Surface:
         used = np.ones(image.shape[:2], bool)
         if name in mask_of:
-            used = read_integers(mask_of[name], read(Path(name)), used.shape) != 0
+            used = read_mask(mask_of[name], plane_of(open_raster(Path(name))))
         used[: round(sky * len(used))] = False
         return Surface.checked(image, used, scale, name)
 

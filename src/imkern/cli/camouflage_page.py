@@ -15,7 +15,7 @@ from ..apps.camouflage import Score, paper, shapes
 from ..apps.camouflage.lab import to_lab, to_rgb
 from ..apps.camouflage.surfaces import Surface
 from ..clustering import kmeans
-from .console import printable
+from .text import printable
 
 Swatches = tuple[Array, Array]  # colours, and their shares
 _HUE_EDGES = (-15, 15, 25, 45, 55, 80, 108, 140, 165, 190, 220, 255, 275, 290, 316, 330, 345)

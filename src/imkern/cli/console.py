@@ -6,15 +6,16 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import Progress
 
+from .text import printable
+
 Report = Callable[[str, int, int], None]
-Step = TypeVar("Step")
 
 
 @contextmanager
@@ -22,6 +23,8 @@ def progress() -> Iterator[Report]:
     """Yield a function of (stage, done, total). A terminal shows bars; a log gets a few lines."""
     console, stages, logged = Console(stderr=True), {}, -math.inf
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bars:
+        # A signal may end the process at any moment, and would leave the cursor hidden.
+        console.show_cursor()
 
         def report(stage: str, done: int, total: int) -> None:
             nonlocal logged
@@ -35,21 +38,12 @@ def progress() -> Iterator[Report]:
         yield report
 
 
-def track(steps: Iterable[Step], total: int, stage: str) -> Iterator[Step]:
-    with progress() as report:
-        report(stage, 0, total)
-        for done, step in enumerate(steps, 1):
-            yield step
-            report(stage, done, total)
-
-
-def printable(text: object) -> str:
-    """Spell out control characters and undecodable bytes, which a file's name may hold."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+def say(line: str) -> None:
+    print(printable(line))
 
 
 def complain(error: object) -> None:
-    print("imkern: " + printable(" ".join(str(error).split())), file=sys.stderr)
+    print(f"imkern: {printable(error)}", file=sys.stderr)
 
 
 def print_table(header: Sequence[object], rows: Iterable[Sequence[object]], left: int = 1) -> None:

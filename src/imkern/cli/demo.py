@@ -2,40 +2,57 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from time import perf_counter
 from types import ModuleType
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
+from typer import Argument, Option
 
 import imkern as ik
 
 from .._checks.arrays import Array
+from .._io.formats import open_raster
+from .._io.layers import Layer, choose_layers, name_axes
+from .._io.raster import unnamed_array
+from .._io.writing import check_output
+from .console import say
 from .demo_picture import draw
 from .figures import SUFFIXES, save_figure
-from .raster import Raster
-from .reading import read
-from .writing import check_output
+from .options import FORMATS, At, Axes, Workers
+from .text import printable
 
 _MOST_PIXELS = 400_000  # keeps the references to a few seconds
 CREDIT = "china.jpg by danielbuechele (CC BY 2.0), from scikit-learn"
 
 
-def run(image: Path | None, output: Path, band: int | None, workers: int | None) -> None:
+def command(
+    image: Annotated[Path | None, Argument(help=f"{FORMATS} By default a bundled photo.")] = None,
+    output: Annotated[Path, Option("--output", "-o", help="The picture of the results.")] = Path(
+        "imkern-demo.png"
+    ),
+    band: Annotated[int | None, Option(min=1, help="The band or page to use, from 1.")] = None,
+    at: At = None,
+    axes: Axes = None,
+    workers: Workers = None,
+) -> None:
+    """Run the five kernels on a photograph, each checked and timed against its reference."""
     if image is None:
         from sklearn.datasets import load_sample_image
 
-        raster = Raster(Path("china.jpg"), load_sample_image("china.jpg"), kind="rgb")
+        raster = unnamed_array(Path("china.jpg"), load_sample_image("china.jpg"))
     else:
-        raster = read(image)
-    check_output(output, SUFFIXES, [raster.path] if image else [])
-    rgb, grey, step = _prepare(raster, band)
-    title = f"{raster.path.name if image else CREDIT}, {grey.shape[1]}×{grey.shape[0]}"
+        raster = name_axes(open_raster(image), axes)
+    check_output(output, SUFFIXES, raster.files)
+    (layer,) = choose_layers(raster, None if band is None else str(band), at or ())
+    rgb, grey, step = _prepare(layer)
+    title = f"{printable(raster.path.name) if image else CREDIT}, {grey.shape[1]}×{grey.shape[0]}"
     build = ik.info()
     print(title + (f" (1 row and column in {step})" if step > 1 else ""))
     print(f"instruction set {build['isa']}, workers {workers or build['workers']}")
@@ -53,14 +70,20 @@ def run(image: Path | None, output: Path, band: int | None, workers: int | None)
     if wrong:
         raise ValueError(f"{' and '.join(wrong)} disagreed with the reference, which is a bug")
     save_figure(draw(title, rgb, grey, *results), output)
-    print(f"saved {output}")
+    say(f"saved {output}")
 
 
-def _prepare(raster: Raster, band: int | None) -> tuple[Array, Array, int]:
+def _prepare(layer: Layer) -> tuple[Array, Array, int]:
     """Return the picture as uint8 colours and greys, and the step at which it was sampled."""
-    grey, valid = raster.grey(band)
-    colour = band is None and raster.is_colour
-    rgb = raster.pixels[..., :3] if colour else np.broadcast_to(grey[..., None], (*grey.shape, 3))
+    raster = layer.raster
+    if len(layer.shape) == 3:
+        raise ValueError(f"{raster.path}: is a volume; choose a slice, as --at z=1")
+    grey, valid = layer.read()
+    if "band" in layer.at:
+        rgb = np.broadcast_to(grey[..., None], (*grey.shape, 3))
+    else:
+        channels = (replace(layer, at={**layer.at, "band": band}) for band in range(3))
+        rgb = np.dstack([channel.read().values for channel in channels])
     step = math.ceil(math.sqrt(grey.size / _MOST_PIXELS))
     if min(grey[::step, ::step].shape) < 32:
         raise ValueError(f"{raster.path}: too small or too narrow; the demo needs 32×32 pixels")

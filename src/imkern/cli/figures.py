@@ -12,7 +12,7 @@ from PIL import Image
 from .._checks.arrays import Array
 from .._files import replacing
 from ..apps._pictures import check_picture
-from .console import printable
+from .text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,20 +7,26 @@ import numpy as np
 from typer import Argument, Option
 
 from .._checks.arrays import Array
+from .._files import replacing
+from .._io import geotiffs
+from .._io.formats import open_raster, stem
+from .._io.labels import open_labels, read_classes
+from .._io.layers import name_axes
+from .._io.pictures import cube_of
+from .._io.writing import check_output
+from .._runtime import __version__
 from ..apps import hyperspectral
-from ..apps.hyperspectral.accuracy import check_labels
 from . import figures
-from .console import print_json, print_table, printable, progress
-from .hyperspectral_picture import class_colours, draw
-from .options import FORMATS, Json, Seed
-from .raster import Raster
-from .reading import read, read_integers
-from .writing import check_output, write_classes
+from .console import print_json, print_table, progress, say
+from .hyperspectral_picture import class_colours, draw, false_colour
+from .options import FORMATS, At, Axes, Field, Json, NoData, Seed
 
 
 def command(
     cube: Annotated[Path, Argument(help=FORMATS)],
-    labels: Annotated[Path, Argument(help="An image of class ids, with 0 for unlabelled.")],
+    labels: Annotated[
+        Path, Argument(help="An image of class ids, with 0 or less for unlabelled, or polygons.")
+    ],
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="The map: .tif or .npy. [default: CUBE_classes.tif]"),
@@ -47,61 +53,71 @@ def command(
     directional: Annotated[
         bool, Option("--directional", help="For paper: add profiles by lines.")
     ] = False,
-    nodata: Annotated[float | None, Option(help="A value that stands for missing data.")] = None,
+    field: Field = None,
+    nodata: NoData = None,
+    at: At = None,
+    axes: Axes = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Map land cover from a cube and some labelled pixels, and measure the map on the others."""
-    raster = read(cube)
-    output = output or Path(f"{raster.path.stem}_classes.tif")
+    raster = name_axes(open_raster(cube), axes).with_nodata(nodata)
+    sources = [open_labels(path, field) for path in (labels, test) if path]
+    output = output or Path(f"{stem(cube)}_classes.tif")
     picture = picture or output.with_suffix(".png")
-    inputs = [path for path in (raster.path, labels, test) if path]
-    check_output(output, [".tif", ".tiff", ".npy"], inputs)
+    inputs = [*raster.files, *(file for source in sources for file in source.files)]
+    check_output(output, [*geotiffs.SUFFIXES, ".npy"], inputs)
     check_output(picture, figures.SUFFIXES, inputs)
-    train, held = _split(raster, labels, test, per_class, seed)
+    spectra, plane = cube_of(raster, at or ())
+    images, names = read_classes(sources, plane)
+    train, held = _split(images, per_class, seed)
 
     with progress() as report:
         classes = hyperspectral.classify(
-            raster.cube(),
+            spectra,
             train,
             method=method,
             components=components,
             reconstruction=reconstruction,
             radii=None if largest_radius is None else range(2, largest_radius + 1, 2),
             directional=directional,
-            nodata=nodata,
             rng=seed,
             progress=report,
         ).labels
     held = held * (classes > 0)
     accuracy = hyperspectral.assess(held, classes) if held.any() else None
     colours = class_colours(np.union1d(classes, held))
-    write_classes(output, classes, colours, raster.georeferencing)
-    figures.save_figure(draw(raster, train, classes, accuracy, colours), picture)
+    smallest = classes.astype(np.min_scalar_type(max(colours)))
+    if output.suffix.lower() in geotiffs.SUFFIXES:
+        record = {"imkern_version": __version__, **{f"class_{n}": x for n, x in names.items()}}
+        geotiffs.write_classes(output, smallest, colours, raster.grid, record)
+    else:
+        with replacing(output) as stream:
+            np.save(stream, smallest)
+    preview = false_colour(spectra, raster.colour, classes > 0)
+    figures.save_figure(draw(preview, train, classes, accuracy, colours), picture)
 
     trained, tested = np.count_nonzero(train), np.count_nonzero(held)
     if as_json:
         scores = accuracy._asdict() if accuracy else dict.fromkeys(hyperspectral.Accuracy._fields)
-        files = {"map": output, "picture": picture}
+        files = {"map": output, "picture": picture, **({"names": names} if names else {})}
         print_json({**files, "trained_on": trained, "tested_on": tested, **scores})
         return
-    print(f"{printable(output)}: trained on {trained} pixels, tested on {tested}")
+    say(f"{output}: trained on {trained} pixels, tested on {tested}")
+    if names:
+        say(", ".join(f"{number} is {name}" for number, name in names.items()))
     if accuracy:
         _print_accuracy(accuracy)
 
 
-def _split(
-    raster: Raster, labels: Path, test: Path | None, per_class: int | None, seed: int
-) -> tuple[Array, Array]:
-    def labels_in(path: Path) -> Array:
-        return check_labels(read_integers(path, raster, raster.pixels.shape[:2]), str(path))
-
-    if test is None:
-        return hyperspectral.split(labels_in(labels), per_class or 200, rng=seed)
+def _split(images: list[Array], per_class: int | None, seed: int) -> tuple[Array, Array]:
+    """Return the labels to train on and to test on, from those of LABELS and any of --test."""
+    if len(images) == 1:
+        return hyperspectral.split(images[0], per_class or 200, rng=seed)
     if per_class:
         raise ValueError("--per-class splits LABELS, so it can't go with --test")
-    train = labels_in(labels)
-    return train, labels_in(test) * (train == 0)
+    train, test = images
+    return train, test * (train == 0)
 
 
 def _print_accuracy(accuracy: hyperspectral.Accuracy) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 from .._checks.arrays import Array
 from ..apps.hyperspectral import Accuracy
 from .figures import new_figure
-from .raster import Raster
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,14 +26,14 @@ def class_colours(ids: Array) -> Colours:
 
 
 def draw(
-    raster: Raster, train: Array, classes: Array, accuracy: Accuracy | None, colours: Colours
+    preview: Array, train: Array, classes: Array, accuracy: Accuracy | None, colours: Colours
 ) -> "Figure":
     from matplotlib.patches import Patch
 
     figure = new_figure(14, 5.5)
     scene, result, confusion = figure.subplots(1, 3)
     ids, table = np.array(list(colours)), np.array(list(colours.values()), np.uint8)
-    scene.imshow(_false_colour(raster, classes > 0))
+    scene.imshow(preview)
     rows, columns = np.nonzero(train)
     dots = table[np.searchsorted(ids, train[rows, columns])] / 255
     few = len(rows) < 500
@@ -52,11 +51,11 @@ def draw(
     return figure
 
 
-def _false_colour(raster: Raster, valid: Array) -> Array:
-    """A late, a middle and an early band, each stretched."""
-    bands = np.rint(np.multiply([0.8, 0.5, 0.2], raster.bands - 1)).astype(int)
+def false_colour(cube: Array, is_rgb: bool, valid: Array) -> Array:
+    """Its own colours, or a late, a middle and an early band, each stretched."""
+    bands = np.rint(np.multiply([0.8, 0.5, 0.2], cube.shape[2] - 1)).astype(int)
     channels = np.nan_to_num(
-        raster.pixels[..., [0, 1, 2] if raster.is_colour else bands].astype(float),
+        np.asarray(cube)[..., [0, 1, 2] if is_rgb else bands].astype(float),
         posinf=0,
         neginf=0,
     )

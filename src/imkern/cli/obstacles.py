@@ -9,14 +9,17 @@ from typer import Argument, Option
 
 from .._checks.arrays import Array
 from .._files import replacing
+from .._io import geography
+from .._io.formats import open_raster, stem
+from .._io.labels import open_labels
+from .._io.pictures import picture_of, plane_of
+from .._io.raster import Raster
+from .._io.writing import check_output, write_table
 from ..apps import obstacles
-from . import figures, geography
-from .console import plain, print_json, print_table, printable, progress
+from . import figures
+from .console import plain, print_json, print_table, progress, say
 from .obstacles_picture import draw
-from .options import FORMATS, Json, Seed
-from .raster import Raster
-from .reading import read, read_integers
-from .writing import check_output, write_table
+from .options import FORMATS, Json, NoData, Seed
 
 CAUTION = "A clear result doesn't show that a field is safe."
 _WINDOWS = {6, 8, 10, 12, 14}
@@ -28,7 +31,10 @@ def command(
     metres: Annotated[
         float | None, Option("--metres", "--meters", help="The same, if IMAGE is georeferenced.")
     ] = None,
-    mask: Annotated[Path | None, Option(help="An image that is 0 outside the field.")] = None,
+    mask: Annotated[
+        Path | None, Option(help="An image that is 0 outside the field, or polygons.")
+    ] = None,
+    nodata: NoData = None,
     output: Annotated[
         Path | None,
         Option(
@@ -55,9 +61,11 @@ def command(
         raise ValueError(
             "--threshold and --window are for --method paper; the default needs neither"
         )
-    raster = read(image)
-    output = output or Path(f"{raster.path.stem}_obstacles.csv")
-    picture, inputs = picture or output.with_suffix(".png"), [p for p in (image, mask) if p]
+    raster = open_raster(image).with_nodata(nodata)
+    cover = open_labels(mask, as_mask=True) if mask else None
+    output = output or Path(f"{stem(image)}_obstacles.csv")
+    picture = picture or output.with_suffix(".png")
+    inputs = [*raster.files, *(cover.files if cover else ())]
     check_output(output, [".csv", ".geojson"], inputs)
     check_output(picture, figures.SUFFIXES, inputs)
     if output.suffix.lower() == ".geojson" and not geography.is_placed(raster):
@@ -65,9 +73,9 @@ def command(
     sides = (
         size if metres is None else tuple((metres / geography.metres_per_pixel(raster)).tolist())
     )
-    field = read_integers(mask, raster, raster.pixels.shape[:2]) != 0 if mask else None
+    field = cover.over(plane_of(raster)).covered() if cover else None
 
-    job: dict[str, Any] = {"image": raster.picture(), "object_size": sides, "mask": field}
+    job: dict[str, Any] = {"image": picture_of(raster), "object_size": sides, "mask": field}
     if method == "paper":
         windows = sorted(_WINDOWS | {window or 10})
         with progress() as report:
@@ -98,7 +106,7 @@ def command(
             }
         )
         return
-    print(f"{printable(output)}: {len(records)} found. {CAUTION}")
+    say(f"{output}: {len(records)} found. {CAUTION}")
     if steps:
         print_table(obstacles.Steps._fields, steps, left=0)
 

@@ -1,0 +1,210 @@
+"""Labels and masks, from an image or from polygons, laid over the image that they belong to."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from .._checks.arrays import Array
+from .errors import explained, require
+from .formats import open_raster, split_name
+from .grids import disagreement
+from .layers import PLANE, Layer, open_axes_of
+from .raster import Raster, Window, both
+
+_POLYGON_ENDINGS = (".geojson", ".json", ".gpkg", ".shp", ".fgb")
+
+
+class Sheet(NamedTuple):
+    """Regions that don't overlap."""
+
+    labels: Array  # above 0 in a region
+    numbers: Array  # those that it holds, ascending
+
+
+class Overlay(Protocol):
+    """Whole numbers on a layer's pixels."""
+
+    def covered(self, window: Window = ()) -> Array:
+        """Return it as a mask."""
+
+    def sheets(self) -> Iterator[Sheet]:
+        """Yield every region once and whole. Only polygons can need more than one sheet."""
+
+    def ids(self, numbers: Array) -> Array:
+        """Return what the file calls these regions."""
+
+
+class Labels(Protocol):
+    @property
+    def files(self) -> tuple[Path, ...]: ...
+
+    def over(self, image: Layer) -> Overlay:
+        """Check that they belong on this layer."""
+
+
+def open_labels(path: Path, field: str | None = None, as_mask: bool = False) -> Labels:
+    """`field` holds the ids of polygons, which a mask doesn't need."""
+    file, layer = split_name(path)
+    if file.suffix.lower() in _POLYGON_ENDINGS and file.is_file() and not _holds_tiles(file):
+        with explained(file):
+            require("polygons")
+            from .readers import polygons
+
+            return polygons.read(file, layer, field, as_mask)
+    if field is not None:
+        raise ValueError(f"{path}: isn't a file of polygons, so it has no --field")
+    raster = open_raster(path)
+    if raster.lossy:
+        raise ValueError(
+            f"{path}: is compressed by {raster.lossy}, which changes values, so it can't hold "
+            "labels or a mask; use PNG or a lossless TIFF"
+        )
+    return LabelImage(raster)
+
+
+def _holds_tiles(file: Path) -> bool:
+    """A GeoPackage may hold a raster in place of polygons."""
+    if file.suffix.lower() != ".gpkg":
+        return False
+    import sqlite3
+    from contextlib import closing
+
+    address = f"{file.absolute().as_uri()}?immutable=1"
+    with explained(file), closing(sqlite3.connect(address, uri=True)) as database:
+        kinds = {kind for (kind,) in database.execute("SELECT data_type FROM gpkg_contents")}
+    return bool(kinds - {"attributes"}) and "features" not in kinds
+
+
+def read_mask(path: Path, image: Layer) -> Array:
+    return open_labels(path, as_mask=True).over(image).covered()
+
+
+def read_classes(sources: Sequence[Labels], image: Layer) -> tuple[list[Array], dict[int, str]]:
+    """Return an image of class ids above 0 for each source.
+
+    Classes that are named in text are numbered from 1, in alphabetical order and alike in every
+    source, and their names are returned too.
+    """
+    found = [_flattened(source.over(image)) for source in sources]
+    texts = sorted({name for _, ids in found if ids.dtype.kind == "U" for name in ids.tolist()})
+    images = []
+    for places, ids in found:
+        numbers = np.searchsorted(texts, ids) + 1 if ids.dtype.kind == "U" else ids.clip(min=0)
+        images.append(np.insert(numbers, 0, 0)[places])
+    return images, dict(enumerate(texts, 1))
+
+
+def _flattened(overlay: Overlay) -> tuple[Array, Array]:
+    """Return each pixel's place among the ids, from 1, and the ids.
+
+    The place is 0 where there is no region, and where polygons of two classes disagree.
+    """
+    sheets = list(overlay.sheets())
+    numbers = np.sort(np.concatenate([sheet.numbers for sheet in sheets]))
+    claims = np.count_nonzero([sheet.labels > 0 for sheet in sheets], axis=0)
+    labels = np.max([sheet.labels for sheet in sheets], axis=0)
+    return (np.searchsorted(numbers, labels) + 1) * (claims == 1), overlay.ids(numbers)
+
+
+@dataclass(frozen=True)
+class LabelImage:
+    raster: Raster
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self.raster.files
+
+    def over(self, image: Layer) -> "Painted":
+        raster = _with_axes_of(image, self.raster)
+        if difference := disagreement(image.raster.grid, raster.grid, image.raster.sizes):
+            raise ValueError(
+                f"{raster.path}: is not on the grid of {image.raster.path}: {difference}; resample "
+                "it to that grid, by nearest neighbour"
+            )
+        # Labels that have the image's slices or dates follow its choice among them.
+        followed = {
+            axis: index
+            for axis, index in image.at.items()
+            if axis != "band" and raster.sizes.get(axis) == image.raster.sizes[axis]
+        }
+        stacked = [a for a in open_axes_of(raster, followed) if a != "band" or not raster.colour]
+        space = (*stacked, *PLANE)
+        first = {axis: 0 for axis in raster.axes if axis not in (*space, "band")}
+        layer = Layer(raster, space, first | followed)
+        if layer.shape != image.shape:
+            raise ValueError(_mismatch(layer, image))
+        return Painted(layer)
+
+
+def _with_axes_of(image: Layer, labels: Raster) -> Raster:
+    """A bare array of labels has its axes in the order of its image's, if that is an array too."""
+    if not labels.unnamed or len(labels.axes) != len(image.space):
+        return labels
+    keeps_order = image.raster.grid is None
+    axes = (
+        [axis for axis in image.raster.axes if axis in image.space] if keeps_order else image.space
+    )
+    return replace(labels, axes=tuple(axes), colour=False)
+
+
+def _mismatch(labels: Layer, image: Layer) -> str:
+    stored, name = image.raster.pixels.shape, image.raster.path
+    if "band" in labels.space and labels.shape[1:] == image.shape:
+        return f"{labels.raster.path}: has {labels.shape[0]} bands; save it as one band of integers"
+    message = f"{labels.raster.path}: has shape {labels.shape}, but {name} has {image.shape}"
+    if image.raster.unnamed and labels.shape == stored[1:]:
+        return f"{message}; if that has its bands first, give their order as --axes band,y,x"
+    if labels.shape == image.shape[::-1]:
+        return f"{message}; its orientation differs, so turn or transpose it"
+    return message
+
+
+@dataclass(frozen=True)
+class Painted:
+    """An image of labels. A palette's indices are the labels, and no data is 0."""
+
+    layer: Layer
+
+    def read(self, window: Window = ()) -> Array:
+        layer, raster = self.layer, self.layer.raster
+        bands = slice(0, 3) if raster.colour else slice(raster.bands[0], raster.bands[0] + 1)
+        stored, valid = layer.stored(bands, window)
+        valid = None if valid is None else raster.has_data(valid)
+        if raster.alpha is not None:
+            valid = both(valid, layer.visible(stored, window))
+        stored = (
+            stored if valid is None else np.where(valid[..., None], stored, stored.dtype.type(0))
+        )
+        if raster.colour and (stored != stored[..., :1]).any():
+            raise ValueError(
+                f"{raster.path}: is in colour; save it as one band of integers or a palette"
+            )
+        if raster.packing is not None:
+            stored = raster.unpacked(stored, bands) * (1 if valid is None else valid[..., None])
+        return _whole_numbers(stored[..., 0], raster)
+
+    def covered(self, window: Window = ()) -> Array:
+        return self.read(window) != 0
+
+    def sheets(self) -> Iterator[Sheet]:
+        labels = self.read()
+        if not len(numbers := np.unique(labels[labels > 0])):
+            raise ValueError(f"{self.layer.raster.path}: has no label above 0")
+        yield Sheet(labels, numbers)
+
+    def ids(self, numbers: Array) -> Array:
+        return numbers
+
+
+def _whole_numbers(values: Array, raster: Raster) -> Array:
+    if values.dtype.kind != "f":
+        return values.view(np.uint8) if values.dtype == bool else values
+    whole = np.rint(values)
+    # NIfTI may store labels with a scale, which leaves them slightly off.
+    slack = 0 if raster.packing is None else min(np.abs(raster.packing[:, 0]).max(), 0.25)
+    if (np.abs(values - whole) > slack).any() or np.abs(whole).max() >= 2**63:
+        raise ValueError(f"{raster.path}: holds values that are not integers")
+    return whole.astype(np.int64)

@@ -1,0 +1,203 @@
+"""Georeferenced rasters, and whatever else GDAL reads, a window at a time. By rasterio."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from rasterio.crs import CRS
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
+from rasterio.windows import Window as RasterWindow
+
+from ..._checks.arrays import Array
+from ..errors import Refused, choose_image, not_read
+from ..grids import MapGrid
+from ..names import in_utf8
+from ..raster import Palette, Raster, Window, holds_opacity
+from . import envi
+
+CACHE = 2**26  # bytes; by default GDAL takes a twentieth of the machine's memory
+_RGB = [ColorInterp.red, ColorInterp.green, ColorInterp.blue]
+_SAMPLE_SIDE = 512
+
+warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
+
+
+@contextmanager
+def opened(path: Path, form: str = "{}") -> Iterator[Any]:
+    """`form` is GDAL's name for a part of a file, with {} in the place of the file's own."""
+    # We give each thread a window of its own, so decoders need none of theirs.
+    with (
+        rasterio.Env(GDAL_CACHEMAX=CACHE, GDAL_NUM_THREADS=1),
+        in_utf8(path) as name,
+        rasterio.open(form.replace("{}", str(name))) as dataset,
+    ):
+        yield dataset
+
+
+@dataclass(frozen=True)
+class Windows:
+    """(band, y, x), read as it is sliced by any thread, or any process that sees the file."""
+
+    path: Path
+    form: str
+    shape: tuple[int, int, int]
+    dtype: np.dtype[Any]
+    by_rows: bool  # the file is stored in whole rows, not in tiles
+    masked: bool
+
+    def __getitem__(self, window: Window) -> Array:
+        bands = list(range(window[0].start + 1, window[0].stop + 1))
+        where = RasterWindow.from_slices(*window[1:])
+        with opened(self.path, self.form) as dataset:
+            if len(set(dataset.dtypes)) == 1:
+                values = dataset.read(bands, window=where)
+            else:
+                values = np.array([dataset.read(band, window=where) for band in bands], self.dtype)
+            if not self.masked:
+                return values
+            return np.ma.array(values, mask=dataset.read_masks(bands, window=where) == 0)
+
+
+def read(path: Path, name: str = "") -> Raster:
+    try:
+        with opened(path) as dataset:
+            if dataset.count and not name:
+                return _describe(dataset, path, "{}")
+            parts = [
+                part.replace(dataset.name, "{}")
+                for key, part in dataset.tags(ns="SUBDATASETS").items()
+                if key.endswith("_NAME")
+            ]
+    except RasterioIOError as error:
+        if "not recognized as" not in str(error):
+            raise
+        envi.check_header_beside(path)
+        if path.suffix.lower() in (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".npy"):
+            raise not_read(
+                f"it isn't the {path.suffix} that its name says, and its format"
+            ) from None
+        raise not_read() from None
+    forms = {
+        part.partition("{}")[2].strip('":/') or str(n): part for n, part in enumerate(parts, 1)
+    }
+    return read_part(path, forms[choose_image(path, forms, name)])
+
+
+def read_part(path: Path, form: str) -> Raster:
+    with opened(path, form) as dataset:
+        return _describe(dataset, path, form)
+
+
+def _describe(dataset: Any, path: Path, form: str) -> Raster:
+    dtypes = ["complex64" if "complex" in dtype else dtype for dtype in dataset.dtypes]
+    # GDAL makes a mask of any band that is labelled alpha, rightly or not.
+    masks = {flag for flags in dataset.mask_flag_enums for flag in flags} - {MaskFlags.all_valid}
+    pixels = Windows(
+        path.absolute(),
+        form,
+        (dataset.count, *dataset.shape),
+        np.result_type(*set(dtypes)),
+        by_rows=dataset.block_shapes[0][1] >= dataset.width,
+        masked=bool(masks) and MaskFlags.alpha not in masks,
+    )
+    packing = np.transpose([dataset.scales, dataset.offsets])
+    grid, alpha = _grid(dataset, path), _alpha(dataset)
+    colours = [colour for band, colour in enumerate(dataset.colorinterp) if band != alpha]
+    raster = Raster(
+        path,
+        pixels,
+        ("band", "y", "x"),
+        colour=colours[:3] == _RGB,
+        alpha=alpha,
+        palette=_palette(dataset, grid) if colours == [ColorInterp.palette] else None,
+        packing=packing if (packing != (1, 0)).any() else None,
+        grid=grid,
+        lossy=_lossy(dataset),
+        files=tuple(map(Path, dataset.files)),
+    )
+    return envi.complete(raster, dataset) if dataset.driver == "ENVI" else raster
+
+
+def _alpha(dataset: Any) -> int | None:
+    if ColorInterp.alpha not in dataset.colorinterp:
+        return None
+    band: int = dataset.colorinterp.index(ColorInterp.alpha)
+    if dataset.count != 4:
+        return band
+    sample = dataset.read(band + 1, out_shape=tuple(min(n, _SAMPLE_SIDE) for n in dataset.shape))
+    return band if holds_opacity(sample) else None
+
+
+def _palette(dataset: Any, grid: MapGrid | None) -> Palette:
+    table = np.array(list(dataset.colormap(1).values()), np.uint8)
+    return Palette.of_colours(table[:, :3], for_display=grid is not None)
+
+
+def _lossy(dataset: Any) -> str | None:
+    structure = dataset.tags(ns="IMAGE_STRUCTURE")
+    is_lossy = (
+        structure.get("COMPRESSION_REVERSIBILITY") == "LOSSY"
+        or float(structure.get("MAX_Z_ERROR", 0)) > 0.5  # LERC keeps whole numbers up to that
+        or "JPEG" in (dataset.driver, *structure.get("COMPRESSION", "").split())
+    )
+    if is_lossy:
+        names = {"JP2OpenJPEG": "JPEG 2000"}
+        return str(names.get(dataset.driver) or structure.get("COMPRESSION", dataset.driver))
+    return None
+
+
+def _grid(dataset: Any, path: Path) -> MapGrid | None:
+    points, crs = dataset.gcps
+    if points:
+        return MapGrid(None, crs or CRS(), points, dataset.rpcs)
+    if _has_transform(dataset):
+        return MapGrid(dataset.transform, dataset.crs or _crs_beside(path), None, dataset.rpcs)
+    _check_world_file(path)
+    return MapGrid(rpcs=dataset.rpcs) if dataset.rpcs else None
+
+
+def _has_transform(dataset: Any) -> bool:
+    """Where there is none, some drivers return whatever was in memory, and rasterio only warns."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        dataset.read_transform()
+    is_missing = any(warning.category is NotGeoreferencedWarning for warning in caught)
+    return not is_missing and bool(dataset.crs or not dataset.transform.is_identity)
+
+
+def _crs_beside(path: Path) -> CRS | None:
+    """A world file has no CRS, so programs save one beside it."""
+    if not (file := path.with_suffix(".prj")).is_file():
+        return None
+    try:
+        return CRS.from_user_input(file.read_text("utf-8-sig").strip())
+    except ValueError:
+        raise Refused(f"{file.name} beside it doesn't hold a CRS as WKT in UTF-8") from None
+
+
+def _check_world_file(path: Path) -> None:
+    """GDAL passes over a world file that it can't parse."""
+    ending = path.suffix
+    for file in map(
+        path.with_suffix, [f"{ending[:2]}{ending[-1]}w", f"{ending}w"] if ending else []
+    ):
+        if file.is_file():
+            raise Refused(f"its world file {file.name} must be six lines of plain numbers")
+
+
+def with_sidecars(raster: Raster) -> Raster:
+    """Add what only GDAL knows of a file that another library decoded."""
+    try:
+        with opened(raster.path) as dataset:
+            grid, lossy = _grid(dataset, raster.path), _lossy(dataset)
+            nodata = (
+                () if dataset.nodata is None or dataset.driver != "GTiff" else (dataset.nodata,)
+            )
+    except RasterioIOError:  # not a format of GDAL's, so it has none
+        return raster
+    return replace(raster, grid=grid, lossy=raster.lossy or lossy, nodata=raster.nodata + nodata)

@@ -1,0 +1,39 @@
+"""NIfTI and Analyze. By NiBabel, since ITK turns their NaN to 0 and pads a short file with 0."""
+
+from pathlib import Path
+from typing import Any
+
+import nibabel
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from ..errors import Refused, check_memory
+from ..grids import ScannerGrid
+from ..raster import Raster
+
+_AXES = ("x", "y", "z", "time", "band", "sixth", "seventh")
+_RAS_TO_LPS = np.diag([-1, -1, 1, 1])
+
+
+def read(path: Path) -> Raster:
+    if not path.name.lower().endswith((".nii", ".nii.gz", ".hdr")):
+        raise Refused("is NIfTI, so its name must end in .nii")
+    image: Any = nibabel.load(path)
+    if not isinstance(image, nibabel.analyze.AnalyzeImage) or len(image.shape) < 2:
+        raise Refused("holds no image of two or more axes")
+    stored: Any = image.dataobj
+    check_memory(image.shape, image.get_data_dtype())
+    pixels, axes = np.asarray(stored.get_unscaled()), _AXES[: len(image.shape)]
+    if colour := pixels.dtype.names is not None:
+        pixels, axes = structured_to_unstructured(pixels)[..., :3], (*axes, "band")
+    packing = np.array([[stored.slope, stored.inter]], np.float64)
+    # Without either code, the file doesn't say where it lies.
+    is_placed = image.header.get("sform_code", 0) or image.header.get("qform_code", 0)
+    return Raster(
+        path,
+        pixels,
+        axes,
+        colour=colour,
+        packing=packing if (packing != (1, 0)).any() else None,
+        grid=ScannerGrid(_RAS_TO_LPS @ image.affine if is_placed else None),
+    )

@@ -1,0 +1,186 @@
+"""TIFF: stacks, ImageJ, OME and pyramids. By tifffile.
+
+tifffile finds the image among a file's pages. If that is one ordinary page, GDAL reads it, so that
+it can be streamed.
+"""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tifffile
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
+
+from ..._checks.arrays import Array
+from ..errors import Refused, check_memory, choose_image, listed, not_read
+from ..raster import Palette, Raster, holds_opacity, upright
+from . import gdal
+
+_AXES = {"X": "x", "Y": "y", "Z": "z", "T": "time", "C": "channel", "S": "band"}
+_ORIENTATION, _INK_SET = 274, 332
+_GDAL_DECODES = re.compile(r"NONE|CCITT.*|LZW|O?JPEG|.*DEFLATE|PACKBITS|LZMA|ZSTD|WEBP|LERC")
+_LOSSY = re.compile(r".*(JPEG|JP2000|JETRAW|WEBP).*")
+# What tifffile logs when it goes on with fewer pages, or with zeros in their place.
+_DAMAGE = re.compile(
+    r"corrupted|invalid (page offset|offset to (first )?page)|series (failed to read|is missing)"
+    r"|are zeroed|expected \d+ (frames|segments)"
+)
+# Slide scanners store these beside the slide.
+_ASIDES = re.compile(r"(thumbnail|label|macro|overview)( image)?", re.IGNORECASE)
+
+
+def read(path: Path, name: str) -> Raster:
+    with _damage_raised(), tifffile.TiffFile(path) as file:
+        parts = _choose_series(file, path, name)
+        page = parts[0].keyframe
+        if len(parts) == 1 and _suits_gdal(parts[0], file):
+            is_first = page.offset == file.pages.first.offset
+            raster = gdal.read_part(path, "{}" if is_first else f"GTIFF_DIR:off:{page.offset}:{{}}")
+        else:
+            raster = upright(gdal.with_sidecars(_decode(parts, path)), _orientation(page))
+            if not _GDAL_DECODES.fullmatch(_compression(page)):
+                lossy = _LOSSY.fullmatch(_compression(page))
+                raster = replace(raster, lossy=lossy[0] if lossy else None)
+        # In these a palette or an inversion is the viewer's look-up table.
+        holds_measurements = file.is_imagej or file.is_ome
+        return replace(raster, palette=_palette(page, raster, holds_measurements))
+
+
+@contextmanager
+def _damage_raised() -> Iterator[None]:
+    log = BufferingHandler(capacity=2**62)
+    logging.getLogger("tifffile").addHandler(log)
+    try:
+        yield
+    finally:
+        logging.getLogger("tifffile").removeHandler(log)
+        for message in map(logging.LogRecord.getMessage, log.buffer):
+            if _DAMAGE.search(message):
+                raise OSError(re.sub(r"^<.*?> ", "", message))
+
+
+def _choose_series(file: Any, path: Path, name: str) -> list[Any]:
+    """Return the series that make up the image: one, or pages that were saved one by one."""
+    numbered = {str(number): series for number, series in enumerate(file.series, 1)}
+    if name:
+        return [numbered[choose_image(path, numbered, name)]]
+    full_size = {
+        number: series
+        for number, series in numbered.items()
+        if not (series.keyframe.is_reduced or series.keyframe.is_mask)
+        and not _ASIDES.fullmatch(series.name)
+    } or numbered
+    layouts = {(s.shape, s.dtype, s.keyframe.photometric) for s in full_size.values()}
+    if len(layouts) == 1 and not file.is_ome:
+        return list(full_size.values())
+    if len(full_size) > 1:
+        sizes = {f"{n} ({'×'.join(map(str, s.shape))})": n for n, s in full_size.items()}
+        raise Refused(f"its images are {listed(sizes)}; choose one, as {path}:{min(full_size)}")
+    return [full_size[choose_image(path, full_size, "")]]
+
+
+def _suits_gdal(series: Any, file: Any) -> bool:
+    page = series.keyframe
+    return (
+        series.size == page.size
+        and page.parent is file
+        and page.imagedepth == 1
+        and page.photometric not in (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.CFA)
+        and _orientation(page) not in range(2, 9)
+        and bool(_GDAL_DECODES.fullmatch(_compression(page)))
+    )
+
+
+def _decode(parts: list[Any], path: Path) -> Raster:
+    first, page = parts[0], parts[0].keyframe
+    if page.compression not in tifffile.TIFF.DECOMPRESSORS:
+        raise not_read(f"TIFF with the compression {_compression(page)}")
+    if len(parts) == 1 and first.dataoffset is not None and not first.is_multifile:
+        # It lies in one piece, so only what is used need be read.
+        dtype = first.parent.byteorder + first.dtype.char
+        pixels: Array = np.memmap(
+            first.parent.filehandle.path, dtype, "r", first.dataoffset, first.shape
+        )
+    else:
+        check_memory((len(parts), *first.shape), first.dtype)
+        pixels = np.stack([part.asarray() for part in parts]) if len(parts) > 1 else first.asarray()
+    axes = _axis_names("I" * (len(parts) > 1) + first.axes)
+    raster = Raster(path, pixels, axes, unnamed="Q" in first.axes)
+    return _with_colours(raster, page) if "S" in first.axes or page.photometric > 3 else raster
+
+
+def _axis_names(letters: str) -> tuple[str, ...]:
+    """A file that has channels and no colours has its channels as bands."""
+    known = _AXES if "S" in letters else _AXES | {"C": "band"}
+    names: list[str] = []
+    for letter in letters:
+        name = known.get(letter) or ("page" if letter in "IQ" else tifffile.TIFF.AXES_NAMES[letter])
+        names.append(f"{name}{len(names) + 1}" if name in names else name)
+    if not {"y", "x"} <= set(names):
+        raise Refused(f"its axes are {letters}, which lack Y or X")
+    return tuple(names)
+
+
+def _with_colours(raster: Raster, page: Any) -> Raster:
+    """Say which of a pixel's samples are colours, and which is alpha."""
+    kind, alpha = page.photometric, None
+    for extra, meaning in enumerate(
+        page.extrasamples, page.samplesperpixel - len(page.extrasamples)
+    ):
+        if meaning != EXTRASAMPLE.UNSPECIFIED and alpha is None:
+            alpha = extra
+    samples = np.moveaxis(np.asarray(raster.pixels), raster.axes.index("band"), -1)
+    if kind == PHOTOMETRIC.SEPARATED:
+        axes = (*(axis for axis in raster.axes if axis != "band"), "band")
+        pixels = _from_inks(samples, page)
+        return replace(raster, pixels=pixels, axes=axes, colour=True, alpha=alpha and alpha - 1)
+    is_colour = kind == PHOTOMETRIC.RGB or (kind == PHOTOMETRIC.YCBCR and page.compression > 1)
+    if not is_colour and kind > PHOTOMETRIC.PALETTE:
+        raise not_read(f"TIFF in the colour space {getattr(kind, 'name', kind)}")
+    if alpha == 3 and page.samplesperpixel == 4 and not holds_opacity(samples[..., 3]):
+        alpha = None
+    return replace(raster, colour=is_colour, alpha=alpha)
+
+
+def _from_inks(samples: Array, page: Any) -> Array:
+    """CMYK as RGB of the same depth, without a colour profile. Any other samples follow."""
+    inks = page.samplesperpixel - len(page.extrasamples)
+    if inks != 4 or page.tags.valueof(_INK_SET, 1) != 1 or samples.dtype.kind != "u":
+        raise not_read("TIFF with inks other than plain CMYK")
+    full = 2**page.bitspersample - 1
+    rgb = np.rint((full - samples[..., :3]) * ((full - samples[..., 3:4]) / full))
+    return np.concatenate([rgb.astype(samples.dtype), samples[..., 4:]], axis=-1)
+
+
+def _palette(page: Any, raster: Raster, holds_measurements: bool) -> Palette | None:
+    if holds_measurements or raster.colour or raster.pixels.dtype.kind not in "bu":
+        return None
+    if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
+        # The table should have 16 bits, but some programs write 8.
+        colours = page.colormap.T >> (8 if page.colormap.max() > 255 else 0)
+        for_display = raster.grid is not None or page.bitspersample > 8
+        return Palette.of_colours(colours.astype(np.uint8), for_display)
+    is_inverted = page.photometric == PHOTOMETRIC.MINISWHITE
+    if page.bitspersample == 1:
+        return Palette(np.array([255, 0] if is_inverted else [0, 255], np.uint8))
+    if is_inverted and page.bitspersample <= 16:
+        return Palette(np.arange(2**page.bitspersample).astype(page.dtype)[::-1])
+    return None
+
+
+def _orientation(page: Any) -> int | None:
+    return page.tags.valueof(_ORIENTATION)
+
+
+def _compression(page: Any) -> str:
+    return (
+        page.compression.name
+        if isinstance(page.compression, COMPRESSION)
+        else str(page.compression)
+    )

@@ -1,0 +1,47 @@
+"""What `imkern texture` is asked for, and how an output records it."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import imkern as ik
+
+from ..._checks.arrays import Array
+from ..._checks.texture import DIRECTIONS
+from ..._io.writing import Record
+from .levels import Levels
+
+
+class Settings(NamedTuple):
+    features: tuple[str, ...]
+    ibsi: bool  # IBSI's conventions: logarithms to base 2, and levels from 1
+    window: int
+    distance: int
+    levels: int
+    range: tuple[float, float] | None
+    quantile: bool
+    workers: int | None
+
+    def keywords(self) -> dict[str, Any]:
+        """For `haralick` or `texture_map` of grey levels from 0."""
+        conventions = {"first_level": 1, "base": 2, "range": (0, self.levels)} if self.ibsi else {}
+        common = {"levels": self.levels, "features": self.features, "workers": self.workers}
+        return common | conventions
+
+    def offsets(self, shape: tuple[int, ...]) -> Array:
+        # Any step that leaves the image finds no pairs.
+        return DIRECTIONS[len(shape)][:, -len(shape) :] * min(self.distance, max(shape))
+
+    def record(self, levels: Levels) -> Record:
+        return {
+            "range_low": levels.low,
+            "range_high": levels.high,
+            "levels": self.levels,
+            "spacing": "quantile" if self.quantile else "uniform",
+            "distance": self.distance,
+            "conventions": "ibsi" if self.ibsi else "imkern",
+            "imkern_version": ik.__version__,
+        }
+
+
+def no_pixels(image: Path) -> ValueError:
+    return ValueError(f"{image}: every pixel to measure is masked, transparent or without data")

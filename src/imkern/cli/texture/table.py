@@ -1,0 +1,97 @@
+"""A table of texture features, with a row for each region and band."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+import imkern as ik
+
+from ..._checks.arrays import Array
+from ..._io.labels import Labels, Overlay, Sheet
+from ..._io.layers import Layer
+from ..._io.raster import Block, both
+from ..._io.writing import write_table
+from ..console import progress
+from .levels import Levels, find_levels
+from .maps import Band
+from .outliers import LEAST_PIXELS
+from .settings import Settings, no_pixels
+
+Columns = dict[str, Array]
+
+
+def write_regions(
+    layers: Sequence[Layer], labels: Labels, mask: Labels | None, output: Path, settings: Settings
+) -> tuple[list[Levels], Columns]:
+    """Write the table. Return the layers' levels, and the columns."""
+    spans, tables = [], []
+    with progress() as report:
+        for done, layer in enumerate(layers):
+            report("Texture", done, len(layers))
+            regions = labels.over(layer)
+            block = Band(layer, mask.over(layer) if mask else None).read()
+            levels, table = _measure(block, regions, settings)
+            rows = len(table["pixels"])
+            band = {"band": np.full(rows, layer.number)} if len(layers) > 1 else {}
+            record = {key: np.full(rows, x, object) for key, x in settings.record(levels).items()}
+            tables.append({"label": table.pop("label"), **band, **table, **record})
+            spans.append(levels)
+    columns = _joined(tables)
+    if not columns["pixels"].any():
+        raise no_pixels(layers[0].raster.path)
+    write_table(output, columns)
+    return spans, columns
+
+
+def _measure(block: Block, regions: Overlay, settings: Settings) -> tuple[Levels, Columns]:
+    sheets = list(regions.sheets())
+    inside = np.logical_or.reduce([sheet.labels > 0 for sheet in sheets])
+    block = Block(block.values, both(block.valid, inside))
+    levels = find_levels(
+        lambda function: [function(block)],
+        settings.levels,
+        settings.range,
+        settings.quantile,
+        typical=lambda: _span_of_medians(block, sheets),
+    )
+    grey = levels.of(block, settings.workers)
+    table = _joined([_rows(grey, block.valid, sheet, settings) for sheet in sheets])
+    order = np.argsort(table["label"])
+    table = {name: column[order] for name, column in table.items()}
+    return levels, table | {"label": regions.ids(table["label"])}
+
+
+def _rows(grey: Array, valid: Array | None, sheet: Sheet, settings: Settings) -> Columns:
+    found = ik.haralick(
+        grey,
+        settings.offsets(grey.shape),
+        mask=valid,
+        labels=sheet.labels,
+        index=sheet.numbers,
+        aggregate="averaged",
+        **settings.keywords(),
+    )
+    places = np.searchsorted(sheet.numbers, sheet.labels[_counted(sheet, valid)])
+    pixels = np.bincount(places, minlength=len(sheet.numbers))
+    return {"label": sheet.numbers, "pixels": pixels, **found}
+
+
+def _span_of_medians(block: Block, sheets: list[Sheet]) -> tuple[float, float] | None:
+    """A region that is bright or dark all over is no outlier, however small a share it is."""
+    medians = []
+    for sheet in sheets:
+        counted = _counted(sheet, block.valid)
+        values, labels = block.values[counted], sheet.labels[counted]
+        order = np.lexsort([values, labels])
+        _, starts, sizes = np.unique(labels[order], return_index=True, return_counts=True)
+        medians += values[order[(starts + sizes // 2)[sizes >= LEAST_PIXELS]]].tolist()
+    return (min(medians), max(medians)) if medians else None
+
+
+def _counted(sheet: Sheet, valid: Array | None) -> Array:
+    return sheet.labels > 0 if valid is None else (sheet.labels > 0) & valid
+
+
+def _joined(tables: list[Columns]) -> Columns:
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
