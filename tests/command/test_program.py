@@ -38,7 +38,7 @@ def test_info_imports_no_other_command():
         sys.argv = ["imkern", "info"]
         imkern.cli.main()
     """
-    heavy = {"imkern.apps", "imkern._io", "matplotlib", "PIL", "rasterio", "scipy", "sklearn"}
+    heavy = {"imkern.apps", "imkern._io", "matplotlib", "PIL", "rasterio", "scipy", "typer"}
     modules = set(python(code))
     assert "imkern.cli.info" in modules
     assert not heavy & modules

@@ -1,30 +1,33 @@
-"""Writing maps as TIFF, with their input's georeferencing. By rasterio."""
+"""Writing maps as TIFF, with their input's georeferencing.
 
-import io
+GDAL drops the errors of the writes that it makes as it closes a file. So it only ever writes to
+memory here, and Python writes to the disk.
+"""
+
+import itertools
 import math
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import rasterio
-from rasterio.windows import Window as RasterWindow
+import tifffile
 
 from .._checks.arrays import Array
 from .._files import drafting
 from .grids import Grid, MapGrid
 from .raster import Window
-from .readers.gdal import CACHE
 from .writing import Record, shared_entries
 
 SUFFIXES = (".tif", ".tiff")
 TILE = 256
 _MOST_BANDS = 65535
-# Takes the index of a first map, a window, and that window of one or more maps.
-MapWriter = Callable[[int, Window, Array], None]
+# Takes the index of a first map, a window of whole tiles, and that window of one or more maps.
+MapWriter = Callable[[int, Window, Sequence[Array]], None]
 
 
 @contextmanager
@@ -34,92 +37,92 @@ def streaming_maps(
     """Write a float32 band for each name in `records`, a window at a time, with NaN for no data."""
     if len(records) > _MOST_BANDS:
         raise ValueError(f"{path}: a TIFF holds at most {_MOST_BANDS} maps, not {len(records)}")
-    tile = [min(TILE, 16 * math.ceil(side / 16)) for side in shape]
-    padded = [step * math.ceil(side / step) for side, step in zip(shape, tile, strict=True)]
-    layout = {"tiled": True, "blockysize": tile[0], "blockxsize": tile[1], "interleave": "band"}
-    options = {"dtype": "float32", "nodata": np.nan, "bigtiff": "if_safer", **layout}
+    height, width = (min(TILE, 16 * math.ceil(side / 16)) for side in shape)
+    offsets = np.zeros(
+        (len(records), math.ceil(shape[0] / height), math.ceil(shape[1] / width)), int
+    )
+    tile_bytes = 4 * height * width
+
+    def write(first: int, window: Window, maps: Sequence[Array]) -> None:
+        rows, columns = window
+        tops, lefts = range(0, maps[0].shape[0], height), range(0, maps[0].shape[1], width)
+        for band, top, left in itertools.product(range(len(maps)), tops, lefts):
+            part = maps[band][top : top + height, left : left + width]
+            tile = np.zeros((height, width), "<f4")
+            tile[: part.shape[0], : part.shape[1]] = part
+            row, column = (rows.start + top) // height, (columns.start + left) // width
+            offsets[first + band, row, column] = stream.tell()
+            stream.write(tile.data)
+        if hasattr(os, "posix_fadvise"):
+            # Start writing the file out, and free the memory of what is out already.
+            os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     with drafting(path) as draft:
-        size, free = 4 * len(records) * math.prod(padded), shutil.disk_usage(draft.parent).free
+        size, free = offsets.size * tile_bytes, shutil.disk_usage(draft.parent).free
         if size > free:
             raise OSError(f"it needs {size / 1e9:.3g} GB, and the disk has {free / 1e9:.3g} free")
-        with _new_tiff(draft, (len(records), *shape), grid, options) as (dataset, check):
-            dataset.descriptions = list(records)
-            dataset.update_tags(**shared_entries(records.values()))
-            for band, record in enumerate(records.values(), 1):
-                dataset.update_tags(band, **record)
-
-            def write(first: int, window: Window, maps: Array) -> None:
-                bands = list(range(first + 1, first + 1 + len(maps)))
-                dataset.write(maps, bands, RasterWindow.from_slices(*window))
-                check()
-                _drop_from_cache(draft)
-
+        # The tiles are appended to an empty file as they come, and listed at the end.
+        with draft.open("wb") as stream:
+            stream.write(_without_tiles(draft, records, shape, (height, width), grid))
             yield write
+        with tifffile.TiffFile(draft, mode="r+b") as file:
+            tags, dtype = file.pages.first.tags, "Q" if file.is_bigtiff else "I"
+            tags["TileOffsets"].overwrite(offsets.ravel().tolist(), dtype=dtype)
+            tags["TileByteCounts"].overwrite([tile_bytes] * offsets.size, dtype=dtype)
+            file.filehandle.flush()
 
 
 def write_classes(
     path: Path, classes: Array, colours: Mapping[int, Any], grid: Grid | None, record: Record
 ) -> None:
     """Write class ids, with 0 for no data and a palette if they can have one."""
-    options = {"dtype": classes.dtype, "nodata": 0, "compress": "deflate"}
-    with (
-        drafting(path) as draft,
-        _new_tiff(draft, (1, *classes.shape), grid, options) as (dataset, _),
-    ):
+
+    def fill(dataset: Any) -> None:
         dataset.update_tags(**record)
         if classes.itemsize <= 2:
             dataset.write_colormap(1, colours)
         dataset.write(classes, 1)
 
+    options = {"dtype": classes.dtype, "nodata": 0, "compress": "deflate"}
+    with drafting(path) as draft:
+        draft.write_bytes(_made_by_gdal(draft, (1, *classes.shape), grid, options, fill))
 
-@contextmanager
-def _new_tiff(
-    draft: Path, shape: tuple[int, ...], grid: Grid | None, options: Mapping[str, Any]
-) -> Iterator[tuple[Any, Callable[[], None]]]:
-    """Yield a dataset, and a function that raises the first error in writing it.
 
-    GDAL drops the errors of the writes that it makes as it closes a file. So it is given Python's
-    files to write to, and those keep the errors.
-    """
-    errors: list[OSError] = []
+def _without_tiles(
+    draft: Path,
+    records: Mapping[str, Record],
+    shape: tuple[int, ...],
+    tile: tuple[int, int],
+    grid: Grid | None,
+) -> bytes:
+    def fill(dataset: Any) -> None:
+        dataset.descriptions = list(records)
+        dataset.update_tags(**shared_entries(records.values()))
+        for band, record in enumerate(records.values(), 1):
+            dataset.update_tags(band, **record)
 
-    class Watched(io.FileIO):
-        def write(self, data: Any) -> int:
-            left = memoryview(data).cast("B")
-            size = len(left)
-            try:
-                while len(left) and not errors:
-                    left = left[super().write(left) :]
-            except OSError as error:
-                errors.append(error)
-            # Told of a failure, GDAL would only print complaints of its own.
-            self.seek(len(left), os.SEEK_CUR)
-            return size
+    layout = {"tiled": True, "blockysize": tile[0], "blockxsize": tile[1], "interleave": "band"}
+    values = {"dtype": "float32", "nodata": np.nan, "endianness": "little"}
+    options = {**layout, **values, "sparse_ok": True, "bigtiff": "if_safer"}
+    return _made_by_gdal(draft, (len(records), *shape), grid, options, fill)
 
-    def opener(name: str, mode: str = "r") -> Watched:
-        return Watched(draft.with_name(name), mode.replace("t", ""))
 
-    def check() -> None:
-        if errors:
-            raise errors[0]
-
+def _made_by_gdal(
+    draft: Path,
+    shape: tuple[int, ...],
+    grid: Grid | None,
+    options: Mapping[str, Any],
+    fill: Callable[[Any], None],
+) -> bytes:
+    """Return a TIFF's bytes. A CRS that TIFF can't hold is saved in a sidecar beside the draft."""
     count, height, width = shape
     place = grid.profile() if isinstance(grid, MapGrid) else {}
-    try:
-        with (
-            rasterio.Env(GDAL_CACHEMAX=CACHE),
-            rasterio.open(
-                draft.name, "w", "GTiff", width, height, count, opener=opener, **options, **place
-            ) as dataset,
-        ):
-            yield dataset, check
-    finally:
-        check()
-
-
-def _drop_from_cache(path: Path) -> None:
-    """Start writing a file out, and free the memory of what is out already."""
-    if hasattr(os, "posix_fadvise"):
-        with path.open("rb") as stream:
-            os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    with (
+        rasterio.MemoryFile(dirname=draft.parent.name, filename="a.tif") as tiff,
+        rasterio.MemoryFile(dirname=draft.parent.name, filename="a.tif.aux.xml") as sidecar,
+    ):
+        with tiff.open("GTiff", width, height, count, **options, **place) as dataset:
+            fill(dataset)
+        if len(sidecar):
+            Path(f"{draft}.aux.xml").write_bytes(bytes(sidecar.getbuffer()))
+        return bytes(tiff.getbuffer())

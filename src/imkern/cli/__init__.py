@@ -27,13 +27,22 @@ def main() -> None:
             'imkern: the command needs the apps extra; run `pip install ".[apps]"` in a clone of '
             f"imkern, or `pip install {' '.join(missing)}`"
         )
-    from .commands import application
-
     try:
         with _stopping_at_once():
-            application(sys.argv[1:])(prog_name="imkern")
+            _run(sys.argv[1:])
     except (ValueError, TypeError, OSError, MemoryError) as error:
         sys.exit(f"imkern: {printable(str(error) or 'out of memory')}")
+
+
+def _run(words: list[str]) -> None:
+    if words == ["info"]:  # it has no options, and Typer takes as long to import as NumPy
+        from .info import command
+
+        command()
+        sys.exit(0)
+    from .commands import application
+
+    application(words)(words, prog_name="imkern")
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """Georeferenced rasters, and whatever else GDAL reads, a window at a time. By rasterio."""
 
 import warnings
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -21,31 +23,48 @@ from ..names import in_utf8
 from ..raster import Palette, Raster, Window, holds_opacity
 from . import envi
 
-CACHE = 2**26  # bytes; by default GDAL takes a twentieth of the machine's memory
+_CACHE = 2**26  # bytes; by default GDAL takes a twentieth of the machine's memory
 _RGB = [ColorInterp.red, ColorInterp.green, ColorInterp.blue]
 _SAMPLE_SIDE = 512
 
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
 
 
-@contextmanager
-def opened(path: Path, form: str = "{}") -> Iterator[Any]:
-    """`form` is GDAL's name for a part of a file, with {} in the place of the file's own."""
-    # We give each thread a window of its own, so decoders need none of theirs.
-    with (
-        rasterio.Env(GDAL_CACHEMAX=CACHE, GDAL_NUM_THREADS=1),
-        in_utf8(path) as name,
-        rasterio.open(form.replace("{}", str(name))) as dataset,
-    ):
-        yield dataset
+def decoding_threads(count: int) -> AbstractContextManager[Any]:
+    """Share out the blocks of each window that is read meanwhile."""
+    return rasterio.Env(GDAL_NUM_THREADS=count)
+
+
+class _Handle:
+    """A dataset that threads take turns with, so that they share the blocks that it has decoded.
+
+    `form` is GDAL's name for a part of a file, with {} in the place of the file's own.
+    """
+
+    def __init__(self, path: Path, form: str) -> None:
+        self._path, self._form = path.absolute(), form
+        self._dataset: Any = None
+        self._lock = Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Handle, (self._path, self._form)
+
+    @contextmanager
+    def held(self) -> Iterator[Any]:
+        with self._lock, rasterio.Env(GDAL_CACHEMAX=_CACHE):
+            if self._dataset is None:
+                weakref.finalize(self, (resources := ExitStack()).close)
+                name = resources.enter_context(in_utf8(self._path))
+                self._dataset = rasterio.open(self._form.replace("{}", str(name)))
+                resources.callback(self._dataset.close)
+            yield self._dataset
 
 
 @dataclass(frozen=True)
 class Windows:
     """(band, y, x), read as it is sliced by any thread, or any process that sees the file."""
 
-    path: Path
-    form: str
+    handle: _Handle
     shape: tuple[int, int, int]
     dtype: np.dtype[Any]
     by_rows: bool  # the file is stored in whole rows, not in tiles
@@ -54,7 +73,7 @@ class Windows:
     def __getitem__(self, window: Window) -> Array:
         bands = list(range(window[0].start + 1, window[0].stop + 1))
         where = RasterWindow.from_slices(*window[1:])
-        with opened(self.path, self.form) as dataset:
+        with self.handle.held() as dataset:
             if len(set(dataset.dtypes)) == 1:
                 values = dataset.read(bands, window=where)
             else:
@@ -66,9 +85,9 @@ class Windows:
 
 def read(path: Path, name: str = "") -> Raster:
     try:
-        with opened(path) as dataset:
+        with (handle := _Handle(path, "{}")).held() as dataset:
             if dataset.count and not name:
-                return _describe(dataset, path, "{}")
+                return _describe(dataset, path, handle)
             parts = [
                 part.replace(dataset.name, "{}")
                 for key, part in dataset.tags(ns="SUBDATASETS").items()
@@ -90,17 +109,16 @@ def read(path: Path, name: str = "") -> Raster:
 
 
 def read_part(path: Path, form: str) -> Raster:
-    with opened(path, form) as dataset:
-        return _describe(dataset, path, form)
+    with (handle := _Handle(path, form)).held() as dataset:
+        return _describe(dataset, path, handle)
 
 
-def _describe(dataset: Any, path: Path, form: str) -> Raster:
+def _describe(dataset: Any, path: Path, handle: _Handle) -> Raster:
     dtypes = ["complex64" if "complex" in dtype else dtype for dtype in dataset.dtypes]
     # GDAL makes a mask of any band that is labelled alpha, rightly or not.
     masks = {flag for flags in dataset.mask_flag_enums for flag in flags} - {MaskFlags.all_valid}
     pixels = Windows(
-        path.absolute(),
-        form,
+        handle,
         (dataset.count, *dataset.shape),
         np.result_type(*set(dtypes)),
         by_rows=dataset.block_shapes[0][1] >= dataset.width,
@@ -193,7 +211,7 @@ def _check_world_file(path: Path) -> None:
 def with_sidecars(raster: Raster) -> Raster:
     """Add what only GDAL knows of a file that another library decoded."""
     try:
-        with opened(raster.path) as dataset:
+        with _Handle(raster.path, "{}").held() as dataset:
             grid, lossy = _grid(dataset, raster.path), _lossy(dataset)
             nodata = (
                 () if dataset.nodata is None or dataset.driver != "GTiff" else (dataset.nodata,)

@@ -51,7 +51,7 @@ def on_threads(threads: int) -> Iterator[Mapper]:
         running: deque[tuple[Window, Future[Any]]] = deque()
         waiting = iter(windows)
         while True:
-            for window in itertools.islice(waiting, threads + 2 - len(running)):
+            for window in itertools.islice(waiting, threads + 1 - len(running)):
                 running.append((window, pool.submit(function, window)))
             if not running:
                 return

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from ..._checks.features import DEFAULTS, MAP_DEFAULTS, check_wanted
 from ..._checks.texture import check_pixels
@@ -11,8 +11,9 @@ from ..._io import geotiffs
 from ..._io.formats import open_raster, stem
 from ..._io.labels import LabelImage, Labels, open_labels
 from ..._io.layers import Layer, choose_layers, name_axes
-from ..._io.readers.gdal import Windows
+from ..._io.readers import gdal
 from ..._io.writing import check_output
+from ..._runtime import worker_count
 from ..console import say
 from ..options import FORMATS, At, Axes, Field, NoData, Workers
 from .levels import Levels
@@ -22,6 +23,7 @@ from .table import write_regions
 
 
 def command(
+    context: Context,
     image: Annotated[Path, Argument(help=FORMATS)],
     output: Annotated[
         Path | None,
@@ -77,6 +79,7 @@ def command(
     names = check_wanted(words, 0, None).names
     settings = Settings(names, "ibsi" in words, window, distance, levels, limits, quantile, workers)
 
+    context.with_resource(gdal.decoding_threads(worker_count(workers)))
     raster = name_axes(open_raster(image), axes).with_nodata(nodata)
     layers = choose_layers(raster, ",".join(band) if band else None, at or (), volume)
     regions = open_labels(labels, field) if labels else None
@@ -110,7 +113,7 @@ def command(
 
 def _can_be_sent(layer: Layer, mask: Labels | None) -> bool:
     rasters = [layer.raster, *([mask.raster] if isinstance(mask, LabelImage) else [])]
-    return all(isinstance(raster.pixels, Windows) for raster in rasters)
+    return all(isinstance(raster.pixels, gdal.Windows) for raster in rasters)
 
 
 def _described(levels: Levels) -> str:

@@ -38,7 +38,7 @@ class Band(NamedTuple):
     def apply(self, function: Callable[[Block], Any], window: Window) -> Any:
         return function(self.read(window))
 
-    def maps(self, levels: Levels, settings: Settings, window: Window) -> tuple[Array, bool]:
+    def maps(self, levels: Levels, settings: Settings, window: Window) -> tuple[list[Array], bool]:
         """Return a window of every map, and whether it has any pixel to measure."""
         reach, shape = settings.window // 2, self.layer.shape
         around = tuple(
@@ -53,7 +53,7 @@ class Band(NamedTuple):
         own = [
             slice(a.start - b.start, a.stop - b.start) for a, b in zip(window, around, strict=True)
         ]
-        maps = np.stack([layer[*own] for layer in found.values()])
+        maps = [layer[*own] for layer in found.values()]
         return maps, block.valid is None or bool(block.valid.any())
 
 
@@ -132,8 +132,9 @@ def _gathering_maps(
     check_fits((len(records), *shape), np.float32, "ask for fewer --features, or write a .tif")
     gathered = np.empty((len(records), *shape), np.float32)
 
-    def write(first: int, window: Window, maps: Array) -> None:
-        gathered[first : first + len(maps), *window] = maps
+    def write(first: int, window: Window, maps: Sequence[Array]) -> None:
+        for index, part in enumerate(maps, first):
+            gathered[index][window] = part
 
     yield write
     write_npz(output, dict(zip(records, gathered, strict=True)), records)
