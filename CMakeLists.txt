@@ -22,7 +22,9 @@ target_compile_options(imkern_options INTERFACE
   -ffp-contract=off -fno-math-errno -fno-trapping-math
   -Wall -Wextra -Wshadow $<$<BOOL:${IMKERN_WERROR}>:-Werror>)
 
-file(GLOB core_sources CONFIGURE_DEPENDS native/api/*.cpp native/core/*.cpp native/plans/*.cpp)
+# A kernel's set-up that needs no vectors is named *.once.cpp, and is compiled with these.
+file(GLOB core_sources CONFIGURE_DEPENDS
+  native/core/*.cpp native/embed/*.cpp native/kernels/*/*.once.cpp)
 add_library(imkern STATIC ${core_sources})
 add_library(imkern::kernels ALIAS imkern)
 target_compile_features(imkern PUBLIC cxx_std_17)
@@ -30,7 +32,8 @@ target_include_directories(imkern PUBLIC native/include)
 target_link_libraries(imkern PRIVATE imkern_options PUBLIC Threads::Threads)
 
 # Compiles every kernel for one instruction set, and checks that the result stays in its namespace.
-file(GLOB kernel_sources CONFIGURE_DEPENDS native/kernels/*.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS native/kernels/*/*.cpp)
+list(FILTER kernel_sources EXCLUDE REGEX "once[.]cpp$")
 function(imkern_add_instruction_set isa)
   add_library(imkern_${isa} OBJECT ${kernel_sources})
   target_compile_definitions(imkern_${isa} PRIVATE IMKERN_ISA=${isa})
@@ -63,7 +66,7 @@ if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
     -o _imkern_native.cpp)
   # threadpoolctl finds the library by this file name.
   python_add_library(_imkern_native MODULE WITH_SOABI _imkern_native.cpp)
-  target_include_directories(_imkern_native PRIVATE native/bindings)
+  target_include_directories(_imkern_native PRIVATE native)
   target_link_libraries(_imkern_native PRIVATE imkern::kernels)
   install(TARGETS _imkern_native DESTINATION imkern)
 endif()

@@ -14,7 +14,7 @@ from benchmarks import peers
 from benchmarks.peers import Peer
 from benchmarks.pictures import mosaic, noise, pixels
 from benchmarks.workloads import Job, Workload, call, kmeans, patch_rows
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 
 
 def part(dtype: str = "u1", side: int = 1024) -> Array:

@@ -10,7 +10,7 @@ from skimage.restoration import cycle_spin, denoise_wavelet
 import imkern as ik
 from benchmarks.pictures import grey
 from benchmarks.tables import table
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 
 
 def scores(clean: Array, sigma: float) -> list[float]:

@@ -14,8 +14,8 @@ from benchmarks import workloads as jobs
 from benchmarks.pictures import mosaic, patches, pixels, spiral
 from benchmarks.timing import best_times
 from benchmarks.workloads import Job
-from imkern._checks.arrays import Array
-from imkern._runtime import instruction_set
+from imkern._core.arrays import Array
+from imkern._core.runtime import instruction_set
 
 FILE = Path(__file__).with_suffix(".json")
 SHARE = 0.6  # of the measured speed-up; the rest is room for other processors and for noise

@@ -21,7 +21,7 @@ from skimage import feature, morphology
 from sklearn.cluster import KMeans
 
 import imkern as ik
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 
 ANGLES = np.arange(4) * np.pi / 4
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from skimage import color, data, util
 
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 
 GREYS = [
     "camera",

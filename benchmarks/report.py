@@ -20,7 +20,7 @@ from benchmarks.cliffs import CLIFFS
 from benchmarks.tables import number, table
 from benchmarks.timing import best_times
 from benchmarks.workloads import WORKLOADS, Job, Workload, cells, on_photographs
-from imkern._runtime import instruction_set
+from imkern._core.runtime import instruction_set
 
 DOCS = Path(__file__).parents[1] / "docs"
 LIBRARIES = """numpy scipy scikit-image scikit-learn opencv-python-headless SimpleITK diplib mahotas

@@ -111,7 +111,7 @@ def kernels() -> Iterator[list[str]]:
             {0: lambda c=call: c(ik, image), 1: lambda c=call: dask.compute(c(ik.dask, lazy))}, 3
         )
         yield [name, *(f"{1e3 * seconds:.0f}" for seconds in times.values())]
-    module = ik.dask.reconstruction
+    module = ik.dask._reconstruction
     with mock.patch.object(module, "_visit", wraps=module._visit) as visit:
         ik.dask.reconstruct(np.maximum(lazy.rechunk(1000), 30) - 30, lazy)
     print(

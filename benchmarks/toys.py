@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 
 # Each type's half span, the sweep of its wings, their chord, where they start, and its half tail.
 AIRCRAFT = {

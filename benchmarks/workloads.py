@@ -11,7 +11,7 @@ from scipy import fft
 import imkern as ik
 from benchmarks import peers, pictures
 from benchmarks.peers import Peer
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 
 
 class Job(NamedTuple):

@@ -12,7 +12,7 @@ from PIL import Image
 from benchmarks import toys
 from benchmarks.accuracy.fields import compose
 from benchmarks.accuracy.poses import pose
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 from imkern.apps import blur, camouflage
 
 IMAGES = Path(__file__).absolute().with_name("images")

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from skimage import data
 
 import imkern as ik
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 
 IMAGES = Path(__file__).parent / "images"
 

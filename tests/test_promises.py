@@ -12,7 +12,7 @@ import pytest
 import threadpoolctl
 
 import imkern as ik
-from imkern import _limits
+from imkern._core import limits as _limits
 from tests.processes import python
 from tests.twins import assert_same, everywhere
 

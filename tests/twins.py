@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import imkern as ik
 from imkern import _imkern_native as native
-from imkern._runtime import instruction_set
+from imkern._core.runtime import instruction_set
 
 INTEGERS = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8"]
 DTYPES = ["?", *INTEGERS, "f4", "f8"]

@@ -10,11 +10,11 @@ from scipy import ndimage
 from benchmarks.accuracy import data_folder
 from benchmarks.accuracy.poses import pose
 from benchmarks.tables import table
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 from imkern.apps import aircraft
-from imkern.apps.aircraft.outlines import LIMIT
-from imkern.apps.aircraft.silhouettes import Craft
-from imkern.apps.aircraft.training import Recipe, find
+from imkern.apps.aircraft._outlines import LIMIT
+from imkern.apps.aircraft._silhouettes import Craft
+from imkern.apps.aircraft._training import Recipe, find
 
 POSES = 5
 CHANGES: dict[str, dict[str, Any]] = {

@@ -11,11 +11,12 @@ from PIL import Image
 import imkern as ik
 from benchmarks.accuracy import data_folder
 from benchmarks.tables import table
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 from imkern.apps import blur
 from imkern.apps._progress import tracked
-from imkern.apps.blur import cepstrum, training
-from imkern.apps.blur.model import describe
+from imkern.apps.blur import _cepstrum as cepstrum
+from imkern.apps.blur import _training as training
+from imkern.apps.blur._model import describe
 
 SEEDS = 5
 BATCHES = 6  # of training examples from each photograph, as `train` would make from 140

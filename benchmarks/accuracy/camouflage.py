@@ -9,10 +9,10 @@ from PIL import Image
 
 from benchmarks.accuracy import data_folder
 from benchmarks.tables import table
-from imkern._checks.arrays import Array
-from imkern.apps.camouflage.designing import design_for
-from imkern.apps.camouflage.scoring import Look, noise
-from imkern.apps.camouflage.surfaces import Surface
+from imkern._core.arrays import Array
+from imkern.apps.camouflage._designing import design_for
+from imkern.apps.camouflage._scoring import Look, noise
+from imkern.apps.camouflage._surfaces import Surface
 
 # Each terrain, and the fabrics that match it.
 TERRAINS = {"woodland": "woodland", "sand": "desert", "desert": "desert", "snow": "snow"}

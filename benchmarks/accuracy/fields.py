@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 
 
 def compose(

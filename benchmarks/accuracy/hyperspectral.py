@@ -11,7 +11,7 @@ from scipy import io, ndimage
 
 from benchmarks.accuracy import data_folder
 from benchmarks.tables import table
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 from imkern.apps import hyperspectral
 
 SIZES = (10, 20, 40, 80, 160)

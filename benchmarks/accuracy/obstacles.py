@@ -13,7 +13,7 @@ from benchmarks.accuracy import data_folder
 from benchmarks.accuracy.fields import compose, hits
 from benchmarks.tables import table
 from benchmarks.timing import best_times
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 from imkern.apps import obstacles
 
 # Parts of the photographs with no obstacle but bales and one shrub, as model-labelled. The first

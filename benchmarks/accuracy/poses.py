@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from imkern._checks.arrays import Array
+from imkern._core.arrays import Array
 
 
 def pose(

@@ -1,6 +1,6 @@
 # What other Cython modules and Numba call. imkern/_imkern_native.pxd declares them.
 
-cdef extern from "entry_points.hpp" namespace "imkern::entry" nogil:
+cdef extern from "embed/entry_points.hpp" namespace "imkern::entry" nogil:
     const char* last_error
     int run_glcm "imkern::entry::glcm"(const void*, const void*, const void*, bint, const void*, int)
     int run_reconstruct "imkern::entry::reconstruct"(const void*, const void*, const void*, bint, const void*, int)

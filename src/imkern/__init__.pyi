@@ -3,11 +3,17 @@ from . import compat as compat
 from . import dask as dask
 from . import jit as jit
 from . import reference
-from ._checks.arrays import TooLargeError
-from ._results import Coefficients, KMeansResult, Wedge
-from ._runtime import __version__, info
-from .clustering import assign, kmeans
-from .connected import (
+from ._core.arrays import TooLargeError
+from ._core.runtime import __version__, info
+from .clustering._api import assign, kmeans
+from .clustering._results import KMeansResult
+from .curvelets._api import Curvelet
+from .curvelets._denoising import curvelet_denoise
+from .curvelets._results import Coefficients, Wedge
+from .histograms._api import histogram, histogramdd, hsv_histogram
+from .moments._api import isodensity_moments
+from .morphology._api import closing, dilate, erode, opening, reconstruct
+from .morphology._connected import (
     closing_by_reconstruction,
     fill_holes,
     h_maxima,
@@ -16,14 +22,9 @@ from .connected import (
     suppress_maxima,
     suppress_minima,
 )
-from .curvelets import Curvelet
-from .denoising import curvelet_denoise
-from .footprints import disk, line
-from .histograms import histogram, histogramdd, hsv_histogram
-from .moments import isodensity_moments
-from .morphology import closing, dilate, erode, opening, reconstruct
-from .profiles import differential_profile, directional_profile, profile
-from .texture import FEATURE_SETS, glcm, glcm_features, haralick, quantize, texture_map
+from .morphology._footprints import disk, line
+from .morphology._profiles import differential_profile, directional_profile, profile
+from .texture._api import FEATURE_SETS, glcm, glcm_features, haralick, quantize, texture_map
 
 __all__ = [
     "FEATURE_SETS",

@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 
-from ._checks.arrays import Array
-from ._checks.features import Wanted
-from ._checks.texture import Texture
+from ._core.arrays import Array
+from .texture._args import Texture
+from .texture._args_features import Wanted
 
 def supported_isas() -> list[str]: ...
 def environment(name: bytes) -> str: ...

@@ -11,8 +11,8 @@ import imkern as ik
 from benchmarks import toys
 from benchmarks.accuracy.poses import pose
 from imkern.apps import aircraft
-from imkern.apps.aircraft.descriptors import band_moments
-from imkern.apps.aircraft.silhouettes import AREA, MIDDLE, normalize
+from imkern.apps.aircraft._descriptors import band_moments
+from imkern.apps.aircraft._silhouettes import AREA, MIDDLE, normalize
 from tests.twins import generators
 
 TYPES = [*toys.AIRCRAFT] * 2

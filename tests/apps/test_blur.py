@@ -12,7 +12,7 @@ import imkern as ik
 from benchmarks import toys
 from imkern.apps import blur
 from imkern.apps.blur import Blur, synthesize
-from imkern.apps.blur.cepstrum import Evidence
+from imkern.apps.blur._cepstrum import Evidence
 from tests.twins import assert_same, generators
 
 CODES = [toys.code(np.random.default_rng(seed)) for seed in range(12)]

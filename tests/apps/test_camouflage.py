@@ -13,9 +13,9 @@ import imkern as ik
 from benchmarks import toys
 from benchmarks.accuracy.camouflage import Study, look
 from imkern.apps.camouflage import design, score, texture_vector
-from imkern.apps.camouflage.lab import to_lab, to_rgb
-from imkern.apps.camouflage.scoring import noise
-from imkern.apps.camouflage.structure import RADII, granulometry
+from imkern.apps.camouflage._lab import to_lab, to_rgb
+from imkern.apps.camouflage._scoring import noise
+from imkern.apps.camouflage._structure import RADII, granulometry
 from tests.twins import assert_same, generators
 
 KINDS = ["woodland", "desert", "snow"]

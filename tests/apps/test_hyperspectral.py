@@ -10,9 +10,11 @@ from sklearn import decomposition, metrics
 from sklearn.svm import SVC
 
 from benchmarks import toys
-from imkern.apps.hyperspectral import assess, classify, components, describe, split, svm
-from imkern.apps.hyperspectral.scene import Scene
-from imkern.apps.hyperspectral.smoothing import Smoother
+from imkern.apps.hyperspectral import _components as components
+from imkern.apps.hyperspectral import _svm as svm
+from imkern.apps.hyperspectral import assess, classify, describe, split
+from imkern.apps.hyperspectral._scene import Scene
+from imkern.apps.hyperspectral._smoothing import Smoother
 from tests.files.saving import UTM, save_raster
 from tests.twins import assert_same, generators
 

@@ -14,7 +14,7 @@ from benchmarks import toys
 from benchmarks.accuracy.fields import compose, hits
 from benchmarks.accuracy.obstacles import photographs
 from imkern.apps.obstacles import choose_k, detect, trace_paper
-from imkern.apps.obstacles.paper import merge
+from imkern.apps.obstacles._paper import merge
 from tests.files.saving import save_raster
 from tests.twins import assert_same, generators
 

@@ -13,7 +13,7 @@ import pytest
 import rasterio
 from PIL import Image
 
-from imkern._files import replacing
+from imkern._core.files import replacing
 from tests.files.saving import UTM, save_raster
 
 

@@ -192,7 +192,7 @@ def test_a_photograph_of_200_megapixels(tmp_path, monkeypatch):
     assert (
         layer_of(path).read((slice(12_490, None), slice(0, 3))).values.tolist() == [[77] * 3] * 10
     )
-    monkeypatch.setattr("imkern._limits.memory", lambda: 10**8)
+    monkeypatch.setattr("imkern._core.limits.memory", lambda: 10**8)
     assert_refused(path, "too large")
 
 

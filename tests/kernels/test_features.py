@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from skimage.feature import graycoprops
 
 import imkern as ik
-from imkern._checks.features import AGGREGATIONS
+from imkern.texture._args_features import AGGREGATIONS
 from tests.twins import assert_same, everywhere, generators, refused, twins
 
 ALL = ik.FEATURE_SETS["all"]

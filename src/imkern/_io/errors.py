@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .. import _limits
+from .._core import limits
 
 # The modules that each extra installs.
 EXTRAS = {
@@ -58,7 +58,7 @@ def require(extra: str, what: str = "this format") -> None:
 
 def check_memory(shape: tuple[int, ...], dtype: DTypeLike) -> None:
     """A small compressed file can hold more than fits."""
-    if (size := math.prod(shape) * np.dtype(dtype).itemsize) > _limits.memory():
+    if (size := math.prod(shape) * np.dtype(dtype).itemsize) > limits.memory():
         raise Refused(f"too large to read: its pixels take {size / 1e9:.0f} GB of memory")
 
 

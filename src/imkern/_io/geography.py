@@ -4,7 +4,7 @@ import numpy as np
 import rasterio.transform
 import rasterio.warp
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from .grids import MapGrid
 from .raster import Raster
 

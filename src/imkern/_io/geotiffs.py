@@ -17,8 +17,8 @@ import numpy as np
 import rasterio
 import tifffile
 
-from .._checks.arrays import Array
-from .._files import drafting
+from .._core.arrays import Array
+from .._core.files import drafting
 from .grids import Grid, MapGrid
 from .raster import Window
 from .writing import Record, shared_entries

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from rasterio.crs import CRS
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 
 TOLERANCE = 0.1  # of a pixel; files round their coordinates
 

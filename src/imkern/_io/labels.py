@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from .errors import explained, require
 from .formats import open_raster, split_name
 from .grids import disagreement

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from .grids import ScannerGrid
 from .raster import Block, Raster, Window, both
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from .layers import (
     PLANE,
     Layer,

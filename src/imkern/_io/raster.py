@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from .errors import Refused, check_memory, explained
 from .grids import Grid
 

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from .._checks.arrays import Array
-from .._files import replacing
+from .._core.arrays import Array
+from .._core.files import replacing
 
 # How a result was made: names, and numbers or words.
 Record = Mapping[str, str | float]

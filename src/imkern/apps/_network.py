@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from ._storage import Stored
 
 

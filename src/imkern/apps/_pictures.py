@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks.arrays import Array, split_masked
+from .._core.arrays import Array, split_masked
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 

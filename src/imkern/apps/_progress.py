@@ -5,7 +5,7 @@ from itertools import count
 from threading import Lock
 from typing import TypeVar
 
-from .._threads import parallel_for
+from .._core.threads import parallel_for
 
 # (what is being done, steps done, steps in all)
 Progress = Callable[[str, int, int], object] | None

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .._checks.arrays import Array
-from .._files import replacing
+from .._core.arrays import Array
+from .._core.files import replacing
 
 FORMAT = 1
 Location = str | os.PathLike[str]

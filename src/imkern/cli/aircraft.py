@@ -6,11 +6,11 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Option
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from .._io.writing import check_output
 from ..apps import aircraft
-from ..apps.aircraft.silhouettes import SIDE, Craft, normalize
-from ..apps.aircraft.training import Recipe, find
+from ..apps.aircraft._silhouettes import SIDE, Craft, normalize
+from ..apps.aircraft._training import Recipe, find
 from . import figures
 from .batches import Batch
 from .console import print_json, print_table, progress, say

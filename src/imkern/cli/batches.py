@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import typer
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from .._io.folders import Unreadable, pictures_in
 from .._io.formats import open_raster
 from .._io.pictures import picture_of

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import numpy as np
 from typer import Argument, Option
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from .._io.writing import check_output
 from ..apps import blur
-from ..apps.blur.tiles import busiest_window, check_photo
+from ..apps.blur._tiles import busiest_window, check_photo
 from . import figures
 from .batches import Batch
 from .console import print_json, print_table, progress, say

@@ -8,16 +8,18 @@ import numpy as np
 from PIL import Image
 from typer import Argument, Option
 
-from .._checks.arrays import Array
-from .._files import replacing
+from .._core.arrays import Array
+from .._core.files import replacing
 from .._io.formats import open_raster
 from .._io.labels import read_mask
 from .._io.pictures import picture_of, plane_of
 from .._io.writing import check_output
 from ..apps._progress import tracked
-from ..apps.camouflage import Score, designing, paper
-from ..apps.camouflage.scoring import Look, noise
-from ..apps.camouflage.surfaces import Surface
+from ..apps.camouflage import Score
+from ..apps.camouflage import _designing as designing
+from ..apps.camouflage import _paper as paper
+from ..apps.camouflage._scoring import Look, noise
+from ..apps.camouflage._surfaces import Surface
 from .batches import Batch
 from .camouflage_page import Ground, Swatches, colour_code, page, swatches_of
 from .console import Report, print_json, print_table, progress, say

@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from .._checks.arrays import Array
-from ..apps.camouflage import Score, paper, shapes
-from ..apps.camouflage.lab import to_lab, to_rgb
-from ..apps.camouflage.surfaces import Surface
-from ..clustering import kmeans
+from .._core.arrays import Array
+from ..apps.camouflage import Score
+from ..apps.camouflage import _paper as paper
+from ..apps.camouflage import _shapes as shapes
+from ..apps.camouflage._lab import to_lab, to_rgb
+from ..apps.camouflage._surfaces import Surface
+from ..clustering._api import kmeans
 from .text import printable
 
 Swatches = tuple[Array, Array]  # colours, and their shares

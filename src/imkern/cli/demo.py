@@ -17,7 +17,7 @@ from typer import Argument, Option
 
 import imkern as ik
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from .._io.formats import open_raster
 from .._io.layers import Layer, choose_layers, name_axes
 from .._io.raster import unnamed_array

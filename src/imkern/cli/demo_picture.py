@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 import imkern as ik
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 
 
 def draw(

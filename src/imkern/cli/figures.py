@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
-from .._checks.arrays import Array
-from .._files import replacing
+from .._core.arrays import Array
+from .._core.files import replacing
 from ..apps._pictures import check_picture
 from .text import printable
 

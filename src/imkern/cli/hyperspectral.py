@@ -6,15 +6,15 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Option
 
-from .._checks.arrays import Array
-from .._files import replacing
+from .._core.arrays import Array
+from .._core.files import replacing
+from .._core.runtime import __version__
 from .._io import geotiffs
 from .._io.formats import open_raster, stem
 from .._io.labels import open_labels, read_classes
 from .._io.layers import name_axes
 from .._io.pictures import cube_of
 from .._io.writing import check_output
-from .._runtime import __version__
 from ..apps import hyperspectral
 from . import figures
 from .console import print_json, print_table, progress, say

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from ..apps.hyperspectral import Accuracy
 from .figures import new_figure
 

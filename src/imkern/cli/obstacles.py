@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import numpy as np
 from typer import Argument, Option
 
-from .._checks.arrays import Array
-from .._files import replacing
+from .._core.arrays import Array
+from .._core.files import replacing
 from .._io import geography
 from .._io.formats import open_raster, stem
 from .._io.labels import open_labels

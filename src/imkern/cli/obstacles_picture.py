@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._checks.arrays import Array
+from .._core.arrays import Array
 from ..apps.obstacles import Choice, Detection
 from .figures import new_figure, thumbnail
 

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import texture
-from .._checks.arrays import Array, as_mask, integer, split_masked
-from .._checks.texture import MOST_LEVELS
-from ..histograms import histogram
+from .._core.arrays import Array, as_mask, integer, split_masked
+from ..histograms._api import histogram
+from ..texture import _api as texture
+from ..texture._args import MOST_LEVELS
 
 __all__ = ["haralick"]
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _imkern_native as native
-from .._checks.arrays import Array, as_array, check_fits, choice, integer, split_masked
-from .._checks.texture import MOST_LEVELS, Pixels
-from .._levels import read_texture
-from .._runtime import worker_count
-from ..morphology import reconstruct
-from ..texture import FEATURE_SETS, glcm_features
+from .._core.arrays import Array, as_array, check_fits, choice, integer, split_masked
+from .._core.runtime import worker_count
+from ..morphology._api import reconstruct
+from ..texture._api import FEATURE_SETS, glcm_features
+from ..texture._args import MOST_LEVELS, Pixels
+from ..texture._levels import read_texture
 
 __all__ = ["graycomatrix", "graycoprops", "reconstruction"]
 

@@ -13,10 +13,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._checks.arrays import Array
-from .._checks.clustering import check_weights
-from .._results import KMeansResult
-from ..clustering import assign, greedy_seeds, inertia, kmeans
+from .._core.arrays import Array
+from ..clustering._api import assign, greedy_seeds, inertia, kmeans
+from ..clustering._args import check_weights
+from ..clustering._results import KMeansResult
 
 __all__ = ["KMeans"]
 

@@ -11,12 +11,12 @@ if not find_spec("dask"):
         '`pip install "dask[array,distributed]"`'
     )
 
-from .clustering import assign, kmeans
-from .histograms import histogram, hsv_histogram
-from .morphology import closing, dilate, erode, opening
-from .profiles import profile
-from .reconstruction import reconstruct
-from .texture import glcm, haralick, quantize, texture_map
+from ._clustering import assign, kmeans
+from ._histograms import histogram, hsv_histogram
+from ._morphology import closing, dilate, erode, opening
+from ._profiles import profile
+from ._reconstruction import reconstruct
+from ._texture import glcm, haralick, quantize, texture_map
 
 __all__ = [
     "assign",

@@ -8,8 +8,8 @@ import dask.array as da
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks.arrays import Array, as_mask, split_masked
-from .._runtime import worker_count
+from .._core.arrays import Array, as_mask, split_masked
+from .._core.runtime import worker_count
 
 Lazy = Any  # a Dask array
 Box = tuple[slice, ...]

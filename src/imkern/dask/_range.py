@@ -7,8 +7,8 @@ import dask.array as da
 import numpy as np
 from dask.graph_manipulation import bind
 
-from .._checks.arrays import Array, as_mask, split_masked, without_half
-from .._extrema import extrema_on
+from .._core.arrays import Array, as_mask, split_masked, without_half
+from .._core.extrema import extrema_on
 from ._chunks import Lazy, meta
 
 

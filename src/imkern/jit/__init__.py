@@ -3,6 +3,6 @@
 `import imkern` does not import this package.
 """
 
-from .kernels import assign, glcm, histogram, hsv_histogram, reconstruct
+from ._kernels import assign, glcm, histogram, hsv_histogram, reconstruct
 
 __all__ = ["assign", "glcm", "histogram", "hsv_histogram", "reconstruct"]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._checks.arrays import Array
+from ..._core.arrays import Array
 from ..errors import Refused, choose_image
 from ..raster import Raster, unnamed_array
 

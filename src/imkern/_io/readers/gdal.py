@@ -16,7 +16,7 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
 from rasterio.windows import Window as RasterWindow
 
-from ..._checks.arrays import Array
+from ..._core.arrays import Array
 from ..errors import Refused, choose_image, not_read
 from ..grids import MapGrid
 from ..names import in_utf8

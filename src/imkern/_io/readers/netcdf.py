@@ -11,7 +11,7 @@ import xarray
 from rasterio import Affine
 from rasterio.crs import CRS
 
-from ..._checks.arrays import Array
+from ..._core.arrays import Array
 from ..errors import Refused, choose_image
 from ..grids import TOLERANCE, MapGrid
 from ..raster import Raster, Window, unnamed_array

@@ -8,7 +8,7 @@ import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
-from ..._checks.arrays import Array
+from ..._core.arrays import Array
 from ..errors import Refused, check_memory
 from ..raster import Palette, Raster, upright
 from . import gdal

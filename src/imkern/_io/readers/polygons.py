@@ -13,7 +13,7 @@ import shapely
 from rasterio import Affine
 from rasterio.crs import CRS
 
-from ..._checks.arrays import Array
+from ..._core.arrays import Array
 from ..errors import Refused, listed
 from ..grids import MapGrid, same_on_the_ground
 from ..labels import Sheet

@@ -17,7 +17,7 @@ import numpy as np
 import tifffile
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
-from ..._checks.arrays import Array
+from ..._core.arrays import Array
 from ..errors import Refused, check_memory, choose_image, listed, not_read
 from ..raster import Palette, Raster, holds_opacity, upright
 from . import gdal

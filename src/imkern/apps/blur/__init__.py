@@ -1,9 +1,10 @@
 """The kind of blur in photographs of barcodes and QR codes. See docs/blur.md."""
 
-from .curvelet_features import curvelet_features
-from .model import Diagnosis, Model, load
-from .synthesis import KINDS, Blur, synthesize
-from .training import train
+from ..._core.pickles import keep_old_names as _keep_old_names
+from ._curvelet_features import curvelet_features
+from ._model import Diagnosis, Model, load
+from ._synthesis import KINDS, Blur, synthesize
+from ._training import train
 
 __all__ = [
     "KINDS",
@@ -15,3 +16,5 @@ __all__ = [
     "synthesize",
     "train",
 ]
+
+_keep_old_names(__name__, "model", "synthesis")

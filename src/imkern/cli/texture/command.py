@@ -5,15 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from ..._checks.features import DEFAULTS, MAP_DEFAULTS, check_wanted
-from ..._checks.texture import check_pixels
+from ..._core.runtime import worker_count
 from ..._io import geotiffs
 from ..._io.formats import open_raster, stem
 from ..._io.labels import LabelImage, Labels, open_labels
 from ..._io.layers import Layer, choose_layers, name_axes
 from ..._io.readers import gdal
 from ..._io.writing import check_output
-from ..._runtime import worker_count
+from ...texture._args import check_pixels
+from ...texture._args_features import DEFAULTS, MAP_DEFAULTS, check_wanted
 from ..console import say
 from ..options import FORMATS, At, Axes, Field, NoData, Workers
 from .levels import Levels

@@ -8,11 +8,11 @@ import numpy as np
 
 import imkern as ik
 
-from ..._checks.arrays import Array, within, without_half
-from ..._checks.texture import Quantization, level_dtype
+from ..._core.arrays import Array, within, without_half
+from ..._core.runtime import worker_count
 from ..._io.raster import Block
-from ..._levels import count_passed
-from ..._runtime import worker_count
+from ...texture._args import Quantization, level_dtype
+from ...texture._levels import count_passed
 from .outliers import default_range
 from .tally import Tally
 

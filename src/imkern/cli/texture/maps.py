@@ -10,14 +10,14 @@ import numpy as np
 
 import imkern as ik
 
-from ..._checks.arrays import Array, check_fits
+from ..._core.arrays import Array, check_fits
+from ..._core.runtime import worker_count
 from ..._io import geotiffs
 from ..._io.geotiffs import MapWriter
 from ..._io.labels import Labels, Overlay
 from ..._io.layers import Layer
 from ..._io.raster import Block, Window, both
 from ..._io.writing import Record, write_npz
-from ..._runtime import worker_count
 from ..console import progress
 from .chunks import on_threads, windows_of
 from .cluster import on_cluster

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import imkern as ik
 
-from ..._checks.arrays import Array
-from ..._checks.texture import DIRECTIONS
+from ..._core.arrays import Array
 from ..._io.writing import Record
+from ...texture._args import DIRECTIONS
 from .levels import Levels
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import imkern as ik
 
-from ..._checks.arrays import Array
+from ..._core.arrays import Array
 from ..._io.labels import Labels, Overlay, Sheet
 from ..._io.layers import Layer
 from ..._io.raster import Block, both

@@ -6,7 +6,7 @@ import numpy as np
 
 import imkern as ik
 
-from ..._checks.arrays import Array
+from ..._core.arrays import Array
 
 _MOST_BINS = 2**16
 

@@ -1,0 +1,154 @@
+// The passes of Lloyd's algorithm: labels, the sums that give new centres, and inertia.
+#include "core/isa.hpp"
+#include "kernels/clustering/nearest.hpp"
+
+namespace imkern::IMKERN_ISA {
+namespace {
+
+// At most 128 chunks, each long enough that its own sums are small beside its points.
+Chunks chunks_of(const Points& points, Index clusters) {
+  const Index count = points.values.shape[0], features = points.values.shape[1];
+  return {count, round_up(max((8 + 256 / features) * clusters, count / 128 + 1), 2048)};
+}
+
+// One thread's sums for one chunk: each cluster's weighted sum of points, then its weight.
+template <class Features>
+class Accumulator {
+ public:
+  Accumulator(Index cells, Features features)
+      : features_(features), cells_(cells), copies_(kCopies * cells, 0) {}
+
+  template <class T>
+  void add(const T* rows, const double* weights, const int32_t* labels, Index count) {
+    if (weights) return add(rows, labels, count, [weights](Index i) { return weights[i]; });
+    add(rows, labels, count, [](Index) { return 1.0; });
+  }
+
+  // Writes the sums out, and starts again.
+  void drain(double* __restrict sums) {
+    std::memcpy(sums, copies_.data(), cells_ * sizeof(double));
+    for (Index copy = 1; copy < kCopies; ++copy) {
+      const double* more = &copies_[copy * cells_];
+      for (Index cell = 0; cell < cells_; ++cell) sums[cell] += more[cell];
+    }
+    fill(copies_.data(), copies_.size(), 0.0);
+  }
+
+ private:
+  // Neighbouring pixels share a cluster. Short points take turns between copies of the sums, so
+  // that one need not wait for the last.
+  static constexpr Index kCopies = std::is_integral_v<Features> ? 1 : 8;
+
+  template <class T, class Weight>
+  void add(const T* rows, const int32_t* labels, Index count, const Weight weight_of) {
+    const Features features = features_;
+    const Index cells = cells_;
+    double* sums = copies_.data();
+    Index i = 0;
+    if constexpr (std::is_same_v<Features, std::integral_constant<Index, 3>>) {
+      // A colour and its weight make one vector. Loading it reads into the next point.
+      for (; i + kCopies < count; i += kCopies) {
+#pragma GCC unroll 8
+        for (Index copy = 0; copy < kCopies; ++copy) {
+          Vec<T, 4> four;
+          std::memcpy(&four, rows + 3 * (i + copy), sizeof four);
+          const Vec<double, 4> point = {four[0], four[1], four[2], four[3]};
+          auto* sum = reinterpret_cast<Vec<double, 4>*>(sums + copy * cells) + labels[i + copy];
+          *sum += weight_of(i + copy) * (Vec<int64_t, 4>{1, 1, 1, 0} != 0 ? point : 1);
+        }
+      }
+    }
+    for (; i < count; ++i) {
+      const T* __restrict point = rows + i * features;
+      double* __restrict sum = sums + (i & (kCopies - 1)) * cells + labels[i] * (features + 1);
+      const double weight = weight_of(i);
+      for (Index f = 0; f < features; ++f) sum[f] += weight * point[f];
+      sum[features] += weight;
+    }
+  }
+
+  Features features_;
+  Index cells_;
+  Buffer<double> copies_;
+};
+
+// Labels the points if there is a screen, and fills `out` with the clusters' sums if it is present.
+void sweep(Context& context, const Points& points, const Screen* screen, int32_t* labels,
+           const View& out) {
+  const Chunks chunks = chunks_of(points, out.data ? out.shape[0] : 1);
+  const Index cells = out.data ? size(out) : 0, rivals = screen ? screen->count : 0;
+  const double cost = (points.values.shape[1] + 3) * (0.2 + 0.15 * rivals / kLanes<float>);
+  Buffer<double> partial(chunks.count() * cells);
+  visit_points(points, [&](auto zero, auto features) {
+    using T = decltype(zero);
+    parallel_region(context, chunks.count(), cost * chunks.total, [&](Tasks& tasks) {
+      // Sorting needs enough points to choose from.
+      PointReader<T> reader(points, screen && screen->sorted() ? 1 << 17 : 2048);
+      Labeller<T, decltype(features)> labeller(screen, features);
+      Accumulator accumulator(cells, features);
+      const auto batch = [&](Index start, Index count, const T* rows, const double* weights) {
+        if (screen) labeller.label(rows, count, labels + start);
+        if (cells) accumulator.add(rows, weights, labels + start, count);
+        if (rivals * features > 256) context.checkpoint();
+      };
+      for (Index chunk; tasks.next(chunk);) {
+        reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), batch);
+        if (cells) accumulator.drain(&partial[chunk * cells]);
+      }
+    });
+  });
+  double* __restrict sums = static_cast<double*>(out.data);
+  fill(sums, cells, 0.0);
+  for (Index chunk = 0; chunk < chunks.count(); ++chunk) {
+    for (Index cell = 0; cell < cells; ++cell) sums[cell] += partial[chunk * cells + cell];
+  }
+}
+
+}  // namespace
+
+void assign(Context& context, const Points& points, const View& centers, const View& labels,
+            const View& sums) {
+  const Screen screen(centers, points.values.shape[0]);
+  // With many clusters the sums need chunks too long to share out, so they get a pass of their own.
+  const bool apart = sums.data && screen.count >= 64 &&
+                     chunks_of(points, screen.count).count() < 8 * (context.workers() - 1);
+  sweep(context, points, &screen, static_cast<int32_t*>(labels.data), apart ? View{} : sums);
+  if (apart) cluster_sums(context, points, labels, sums);
+}
+
+void cluster_sums(Context& context, const Points& points, const View& labels, const View& sums) {
+  sweep(context, points, nullptr, static_cast<int32_t*>(labels.data), sums);
+}
+
+double inertia(Context& context, const Points& points, const View& centers, const View& labels,
+               const View& distances) {
+  const Chunks chunks = chunks_of(points, 1);
+  const double* center = static_cast<const double*>(centers.data);
+  const int32_t* label = static_cast<const int32_t*>(labels.data);
+  double* each = static_cast<double*>(distances.data);
+  Buffer<double> partial(chunks.count(), 0);
+  visit_points(points, [&](auto zero, auto features) {
+    using T = decltype(zero);
+    parallel_for(context, chunks.count(), 0.5 * size(points.values), [&](Index chunk) {
+      const auto body = [&](Index start, Index count, const T* rows, const double* weights) {
+        double sum = 0;
+        for (Index i = 0; i < count; ++i) {
+          const T* point = rows + i * features;
+          const double* own = center + label[start + i] * features;
+          // Only the distances that are handed out need to be summed in feature order.
+          const double squared = each ? each[start + i] = distance(point, own, features)
+                                      : distance_in_lanes(point, own, features);
+          sum += weights ? weights[i] * squared : squared;
+        }
+        partial[chunk] += sum;
+      };
+      PointReader<T>(points).for_each_batch(chunks.begin(chunk), chunks.end(chunk), body);
+    });
+  });
+  double total = 0;
+  for (const double sum : partial) total += sum;
+  if (!(total < kInfinity)) fail_not_finite();
+  return total;
+}
+
+}  // namespace imkern::IMKERN_ISA

@@ -1,1 +1,0 @@
-"""Argument checking, shared by the kernels and their references."""

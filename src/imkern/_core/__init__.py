@@ -1,0 +1,1 @@
+"""What every topic needs: arrays, errors, limits, threads, halos and whole files."""

@@ -1,0 +1,42 @@
+"""The paper's features. The patent that imkern/curvelets.py names applies."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import fft
+
+from ..._core.arrays import Array
+from ...curvelets._api import Curvelet
+from ._tiles import check_photo
+
+SIDE = 256
+FEATURES = 50
+
+
+def curvelet_features(image: ArrayLike) -> Array:
+    """Return the paper's 50 features: the deviations of 25 bands' magnitudes, then their means.
+
+    The bands are the curvelets, at 3 scales, of the middle 256×256 of the picture's log power
+    spectrum under a Hann window.
+
+    Examples
+    --------
+    >>> curvelet_features(np.random.default_rng(0).random((300, 400))).shape
+    (50,)
+    """
+    return describe(check_photo(image, "image"))
+
+
+def describe(grey: Array) -> Array:
+    window = np.outer(*(np.hanning(side).astype(np.float32) for side in grey.shape))
+    spectrum = fft.fft2(grey * window, np.maximum(grey.shape, SIDE))
+    middle = np.arange(-SIDE // 2, SIDE // 2)
+    power = np.log1p(np.abs(spectrum[np.ix_(middle, middle)]) ** 2)
+    bands = [np.abs(wedge) for scale in _plan().forward(power) for wedge in scale]
+    return np.array([band.std() for band in bands] + [band.mean() for band in bands])
+
+
+@cache
+def _plan() -> Curvelet:
+    return Curvelet((SIDE, SIDE), scales=3, angles=16, dtype=np.float32, workers=1)

@@ -1,0 +1,122 @@
+"""Nearest centres and k-means."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core._reference import check_workers
+from .._core.arrays import Array
+from ._args import METRIC_FAILED, NOT_FINITE, Metric, Seed, check_assign, check_kmeans, unit_vectors
+from ._results import KMeansResult
+
+
+def assign(
+    points: ArrayLike,
+    centers: ArrayLike,
+    *,
+    metric: Metric = "euclidean",
+    workers: int | None = None,
+) -> Array:
+    """The reference for `imkern.assign`."""
+    check_workers(workers)
+    rows, targets = check_assign(points, centers, metric)
+    targets = unit_vectors(targets) if metric == "cosine" else targets
+    return _nearest(_as_columns(rows), targets, metric)[0]
+
+
+def kmeans(
+    points: ArrayLike,
+    k: int,
+    *,
+    init: str | ArrayLike = "k-means++",
+    n_init: int = 1,
+    max_iter: int = 300,
+    tol: float = 1e-4,
+    weights: ArrayLike | None = None,
+    rng: Seed = None,
+    workers: int | None = None,
+) -> KMeansResult:
+    """The reference for `imkern.kmeans`."""
+    check_workers(workers)
+    problem = check_kmeans(points, k, init, n_init, max_iter, tol, weights, rng)
+    columns = _as_columns(problem.points)
+    mass = np.ones(len(problem.points)) if weights is None else np.asarray(problem.weights, float)
+    with np.errstate(over="ignore", invalid="ignore"):
+        least_shift = problem.tol and problem.tol * float(_finite(columns.var(axis=1)).mean())
+        starts = problem.starts(lambda draws: _seed_greedily(columns, mass, draws))
+        runs = [_lloyd(columns, mass, start, problem.max_iter, least_shift) for start in starts]
+    return min(runs, key=lambda run: run.inertia)
+
+
+def _lloyd(
+    columns: Array, weights: Array, centers: Array, max_iter: int, least_shift: float
+) -> KMeansResult:
+    k, n_iter, shift = len(centers), 0, np.inf
+    while n_iter < max_iter and shift > least_shift:
+        labels, distances = _nearest(columns, centers)
+        # An empty cluster takes the farthest point, if there is one that is not on its centre.
+        distances[weights == 0] = 0
+        for empty in np.flatnonzero(np.bincount(labels, weights, k) == 0):
+            if distances[farthest := distances.argmax()] > 0:
+                labels[farthest], distances[farthest] = empty, 0
+
+        masses = np.bincount(labels, weights, k)[:, None]
+        totals = np.stack([np.bincount(labels, weights * column, k) for column in columns], axis=1)
+        previous, centers = centers, _finite(np.where(masses > 0, totals / masses, centers))
+        shift = np.square(centers - previous).sum()
+        n_iter += 1
+    labels, distances = _nearest(columns, centers)
+    return KMeansResult(centers, labels, float(_finite((weights * distances).sum())), n_iter)
+
+
+def _seed_greedily(columns: Array, weights: Array, draws: Array) -> Array:
+    def draw(masses: Array, fraction: float) -> int:
+        running = np.cumsum(masses)
+        total = _finite(running[-1])
+        return int(np.searchsorted(running, fraction * total, side="right")) if total else 0
+
+    chosen = [draw(weights, draws[0, 0])]
+    nearest = _distances(columns, columns[:, chosen[0]])
+    for fractions in draws[1:]:
+        rivals = [draw(weights * nearest, fraction) for fraction in fractions]
+        left = [np.minimum(nearest, _distances(columns, columns[:, rival])) for rival in rivals]
+        best = np.argmin([(weights * distances).sum() for distances in left])
+        chosen.append(rivals[best])
+        nearest = left[best]
+    return np.array(chosen)
+
+
+def _nearest(columns: Array, centers: Array, metric: Metric = "euclidean") -> tuple[Array, Array]:
+    labels, least = np.zeros(columns.shape[1], np.int32), np.full(columns.shape[1], np.inf)
+    for label, center in enumerate(centers):
+        distances = _distances(columns, center, metric)
+        labels[distances < least] = label
+        least = np.minimum(least, distances)
+    if callable(metric) and np.isnan(least).any():
+        raise ValueError(METRIC_FAILED)
+    return labels, least if callable(metric) else _finite(least)
+
+
+def _distances(columns: Array, center: Array, metric: Metric = "euclidean") -> Array:
+    """Something that rises with the distance, summed in float64 and in feature order."""
+    if callable(metric):
+        return np.array([metric(point, center) for point in columns.T.copy()], float)
+    total = np.zeros(columns.shape[1])
+    with np.errstate(over="ignore"):
+        for column, coordinate in zip(columns, center, strict=True):
+            if metric == "euclidean":
+                total += (column - coordinate) ** 2
+            elif metric == "manhattan":
+                total += np.abs(column - coordinate)
+            else:
+                total -= column * coordinate
+    return total
+
+
+def _as_columns(points: Array) -> Array:
+    return _finite(points.T.astype(np.float64, order="C"))
+
+
+def _finite(values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(NOT_FINITE)
+    return values

@@ -1,0 +1,62 @@
+"""Denoising by curvelets. The patent that curvelets.py names applies."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core.arrays import Array
+from .._core.runtime import worker_count
+from ._api import Curvelet
+from ._args import ANGLES, NEIGHBOURHOOD, check_denoise
+
+
+def curvelet_denoise(
+    image: ArrayLike,
+    sigma: float | None = None,
+    *,
+    threshold: float = 1.2,
+    workers: int | None = None,
+) -> Array:
+    """Remove white noise, by a threshold on the curvelets that is scaled to each wedge's noise.
+
+    A coefficient is multiplied by ``max(0, 1 - t² / e)``. Here ``e`` is the mean squared magnitude
+    of the 5×5 coefficients round it, and ``t`` is `threshold` times the root mean square that the
+    noise has in its wedge. The coarsest scale is kept.
+
+    Parameters
+    ----------
+    image : (rows, columns) or (rows, columns, channels) array_like
+    sigma : float, optional
+        The noise's standard deviation, in the image's units. By default it is estimated.
+    threshold : float
+        Higher is smoother.
+    workers : int, optional
+        The most threads to use; by default ``info()["workers"]``.
+
+    Returns
+    -------
+    ndarray
+        In the image's units, and not clipped: float32 for float32, and otherwise float64.
+
+    Examples
+    --------
+    >>> clean = 100 * ik.disk(40)
+    >>> noisy = clean + np.random.default_rng(0).normal(0, 20, clean.shape)
+    >>> bool(np.std(ik.curvelet_denoise(noisy) - clean) < 8)
+    True
+    """
+    from scipy.ndimage import uniform_filter
+
+    threads = worker_count(workers)
+    noisy = check_denoise(image, sigma, threshold)
+    planes = noisy.planes
+    plan = Curvelet(planes.shape[1:], angles=ANGLES, dtype=planes.dtype, workers=threads)
+    levels = plan.noise_levels()
+    for plane in planes:
+        coefficients = plan.forward(plane)
+        for scale, own_levels in zip(coefficients[1:], levels[1:], strict=True):
+            for wedge, level in zip(scale, own_levels.tolist(), strict=True):
+                least = (noisy.limit * level) ** 2
+                energy = uniform_filter(wedge.real**2 + wedge.imag**2, NEIGHBOURHOOD, mode="wrap")
+                wedge *= 1 - least / np.maximum(energy, max(least, 1e-36))
+        plane[...] = plan.inverse(coefficients)
+    return noisy.restore(planes)

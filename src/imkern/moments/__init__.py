@@ -1,0 +1,1 @@
+"""Moments of the bands of grey in an image."""

@@ -1,0 +1,32 @@
+"""Moments of the bands of grey in an image."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core._reference import check_workers, extrema
+from .._core.arrays import Array
+from ..texture._args import to_texture
+from ..texture._reference import to_levels
+from ._args import NAMES, check_moments
+
+
+def isodensity_moments(
+    images: ArrayLike,
+    levels: int,
+    *,
+    range: tuple[float, float] | None = None,
+    mask: ArrayLike | None = None,
+    workers: int | None = None,
+) -> dict[str, Array]:
+    """The reference for `imkern.isodensity_moments`."""
+    check_workers(workers)
+    pixels = check_moments(images, levels, range, mask)
+    greys, used, _, levels = to_texture(pixels, extrema, to_levels)
+    found = np.empty((len(NAMES), len(greys), levels))
+    for number, level in np.ndindex(len(greys), levels):
+        band = greys[number] == level
+        y, x = np.nonzero(band if used is None else band & used[number])
+        row, column = (y.mean(), x.mean()) if len(y) else (np.nan, np.nan)
+        down, across = y - row, x - column
+        found[:, number, level] = len(y), row, column, down @ down, down @ across, across @ across
+    return dict(zip(NAMES, found if pixels.image.ndim == 3 else found[:, 0], strict=True))

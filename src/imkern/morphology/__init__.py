@@ -1,0 +1,1 @@
+"""Flat grey-level morphology, reconstruction and profiles."""

@@ -1,0 +1,63 @@
+"""Exact digital disks and lines."""
+
+import math
+
+import numpy as np
+
+from .._core.arrays import Array, check_fits, integer, real
+
+
+def disk(radius: float) -> Array:
+    """Return the footprint ``x² + y² <= radius²``.
+
+    Examples
+    --------
+    >>> ik.disk(1).astype(int)
+    array([[0, 1, 0],
+           [1, 1, 1],
+           [0, 1, 0]])
+    """
+    radius = real(radius, "radius", least=0)
+    reach = math.floor(radius)
+    check_fits((2 * reach + 1, 2 * reach + 1), bool, "use a smaller radius")
+    squares = np.arange(-reach, reach + 1) ** 2
+    return squares <= math.floor(radius * radius) - squares[:, None]
+
+
+def line(length: int, angle: float) -> Array:
+    """Return a straight footprint, one pixel thick, through its origin.
+
+    Parameters
+    ----------
+    length : int
+        Its length in pixels, measured along the line: a diagonal has about ``length / √2`` of them.
+    angle : float
+        Radians from the direction of the rows, with rows growing downward.
+
+    Examples
+    --------
+    >>> ik.line(5, np.pi / 6).astype(int)
+    array([[1, 1, 0, 0, 0],
+           [0, 0, 1, 0, 0],
+           [0, 0, 0, 1, 1]])
+    """
+    length = integer(length, "length", least=1)
+    angle = real(angle, "angle")
+    down, right = math.sin(angle), math.cos(angle)
+    steep = abs(down) > abs(right)
+    major, minor = (down, right) if steep else (right, down)
+    check_fits((length, math.ceil(length * abs(minor)) + 24), bool, "use a shorter length")
+    before, after = _nearest(np.array([length // 2, (length - 1) // 2]) * abs(major))
+    along = np.arange(-before, after + 1)
+    across = _nearest(along * (minor / major))
+    steps = np.stack([along, across] if steep else [across, along])
+    # The smallest array that holds the steps with its origin at shape // 2.
+    sides = np.maximum(-2 * steps.min(axis=1), 2 * steps.max(axis=1) + 1)
+    footprint = np.zeros(sides, bool)
+    footprint[tuple(steps + sides[:, None] // 2)] = True
+    return footprint
+
+
+def _nearest(values: Array) -> Array:
+    """Round halves away from zero, even where a sine's last bit falls short of one."""
+    return np.copysign(np.floor(np.abs(values) + 0.5 + 1e-9), values).astype(np.int64)

@@ -1,0 +1,1 @@
+"""Grey levels, co-occurrence matrices and their features."""

@@ -1,0 +1,238 @@
+"""Texture features."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core._reference import check_workers, extrema, overlap
+from .._core.arrays import Array
+from ._args import Texture, check_pixels, to_texture
+from ._args_features import (
+    MapFeatures,
+    Names,
+    Wanted,
+    check_map_features,
+    check_matrices,
+    check_regions,
+    check_wanted,
+    check_window,
+    mean_of_present,
+)
+from ._reference import to_levels
+
+
+class Matrix:
+    """A matrix as its non-zero entries: `p` at the grey levels `i` and `j`."""
+
+    def __init__(self, i: Array, j: Array, amounts: Array, levels: int, wanted: Wanted) -> None:
+        self.i, self.j = i + float(wanted.first_level), j + float(wanted.first_level)
+        self.p = amounts / amounts.sum()
+        self.sum, self.difference = self.i + self.j, np.abs(self.i - self.j)
+        self.levels, self.log_of_base = levels, wanted.log_of_base
+
+    def mean(self, values: Array) -> float:
+        return values[0] if np.ptp(values) == 0 else (self.p * values).sum()
+
+    def moment(self, values: Array, order: int) -> float:
+        return self.mean((values - self.mean(values)) ** order)
+
+    def entropy(self, values: Array | None = None) -> float:
+        """That of the distribution of `values`, or by default of the entries."""
+        p = self.p if values is None else np.bincount(_ranks(values), self.p)
+        return -(p * np.log(p)).sum() / self.log_of_base if len(p) > 1 else 0.0
+
+    @cached_property
+    def constant(self) -> bool:
+        return bool(np.ptp(self.i) == 0 or np.ptp(self.j) == 0)
+
+    @cached_property
+    def information(self) -> float:
+        """Haralick's HXY1 and HXY2 both equal HX + HY."""
+        return max(0.0, self.entropy(self.i) + self.entropy(self.j) - self.entropy())
+
+    def correlation(self) -> float:
+        covariance = self.mean((self.i - self.mean(self.i)) * (self.j - self.mean(self.j)))
+        return covariance / np.sqrt(self.moment(self.i, 2) * self.moment(self.j, 2))
+
+    def max_correlation(self) -> float:
+        """The root of the second eigenvalue of Haralick's Q is this second singular value."""
+        rows, columns = _ranks(self.i), _ranks(self.j)
+        p = np.zeros((rows.max() + 1, columns.max() + 1))
+        p[rows, columns] = self.p
+        return np.linalg.svdvals(p / np.sqrt(np.outer(p.sum(1), p.sum(0))))[1]
+
+
+FORMULAS: dict[str, Callable[[Matrix], float]] = {
+    "asm": lambda m: (m.p**2).sum(),
+    "energy": lambda m: np.sqrt((m.p**2).sum()),
+    "maximum": lambda m: m.p.max(),
+    "entropy": lambda m: m.entropy(),
+    "mean": lambda m: m.mean(m.i),
+    "variance": lambda m: m.moment(m.i, 2),
+    "std": lambda m: np.sqrt(m.moment(m.i, 2)),
+    "autocorrelation": lambda m: m.mean(m.i * m.j),
+    "correlation": lambda m: 1 if m.constant else m.correlation(),
+    "max_correlation": lambda m: 1 if m.constant else m.max_correlation(),
+    "imc1": lambda m: 0 if m.constant else -m.information / max(m.entropy(m.i), m.entropy(m.j)),
+    "imc2": lambda m: 0 if m.constant else np.sqrt(1 - np.exp(-2 * m.information)),
+    "contrast": lambda m: m.mean(m.difference**2),
+    "dissimilarity": lambda m: m.mean(m.difference),
+    "difference_average": lambda m: m.mean(m.difference),
+    "difference_variance": lambda m: m.moment(m.difference, 2),
+    "difference_entropy": lambda m: m.entropy(m.difference),
+    "homogeneity": lambda m: m.mean(1 / (1 + m.difference**2)),
+    "homogeneity_normalized": lambda m: m.mean(1 / (1 + (m.difference / m.levels) ** 2)),
+    "inverse_difference": lambda m: m.mean(1 / (1 + m.difference)),
+    "inverse_difference_normalized": lambda m: m.mean(1 / (1 + m.difference / m.levels)),
+    "inverse_variance": lambda m: m.mean((m.difference > 0) / np.maximum(m.difference, 1) ** 2),
+    "sum_average": lambda m: m.mean(m.sum),
+    "sum_variance": lambda m: m.moment(m.sum, 2),
+    "sum_entropy": lambda m: m.entropy(m.sum),
+    "cluster_tendency": lambda m: m.moment(m.sum, 2),
+    "cluster_shade": lambda m: m.moment(m.sum, 3),
+    "cluster_prominence": lambda m: m.moment(m.sum, 4),
+}
+
+
+def haralick(
+    image: ArrayLike,
+    offsets: ArrayLike | None = None,
+    *,
+    levels: int | None = None,
+    range: tuple[float, float] | None = None,
+    mask: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+    index: ArrayLike | None = None,
+    features: Names = None,
+    aggregate: str | None = None,
+    first_level: int = 0,
+    base: float | None = None,
+    workers: int | None = None,
+) -> dict[str, Array]:
+    """The reference for `imkern.haralick`."""
+    check_workers(workers)
+    wanted = check_wanted(features, first_level, base)
+    pixels, regions, ids, aggregation = check_regions(
+        check_pixels(image, offsets, levels, range, mask),
+        offsets is None,
+        labels,
+        index,
+        aggregate,
+        len(wanted.names),
+        extrema,
+    )
+    texture = to_texture(pixels, extrema, to_levels, wanted.first_level)
+    used = _used(texture)
+    groups = [texture.offsets] if aggregation and aggregation.merge else texture.offsets[:, None]
+    slabs = aggregation.slabs(len(used)) if aggregation else [slice(None)]
+
+    def describe(region: Array) -> Array:
+        values = np.array(
+            [
+                _features(*_count(texture.image[slab], region[slab], group), texture.levels, wanted)
+                for slab, group in itertools.product(slabs, groups)
+            ]
+        )
+        return mean_of_present(values, 0) if aggregation else values.T
+
+    if regions is None or ids is None:
+        return dict(zip(wanted.names, describe(used), strict=True))
+    out = np.empty((len(wanted.names), len(ids), *([] if aggregation else [len(groups)])))
+    for row, label in enumerate(ids.tolist()):
+        out[:, row] = describe(used & (regions == label).reshape(used.shape))
+    return dict(zip(wanted.names, out, strict=True))
+
+
+def glcm_features(
+    matrices: ArrayLike,
+    *,
+    features: Names = None,
+    symmetric: bool = True,
+    first_level: int = 0,
+    base: float | None = None,
+    workers: int | None = None,
+) -> dict[str, Array]:
+    """The reference for `imkern.glcm_features`."""
+    check_workers(workers)
+    wanted = check_wanted(features, first_level, base)
+    stack = check_matrices(matrices).astype(float)
+    if not (np.isfinite(stack) & (stack >= 0)).all():
+        raise ValueError("matrices must be finite and not negative")
+    out = np.empty((len(wanted.names), *stack.shape[:-2]))
+    for where in np.ndindex(stack.shape[:-2]):
+        p = stack[where] + stack[where].T if symmetric else stack[where]
+        out[:, *where] = _features(*p.nonzero(), p[p > 0], len(p), wanted)  # type: ignore[call-arg]
+    return dict(zip(wanted.names, out, strict=True))
+
+
+def texture_map(
+    image: ArrayLike,
+    window: int | Sequence[int],
+    offsets: ArrayLike | None = None,
+    *,
+    levels: int | None = None,
+    range: tuple[float, float] | None = None,
+    mask: ArrayLike | None = None,
+    features: MapFeatures = None,
+    first_level: int = 0,
+    base: float | None = None,
+    workers: int | None = None,
+) -> dict[str, Array]:
+    """The reference for `imkern.texture_map`: each window is counted afresh."""
+    check_workers(workers)
+    pixels = check_pixels(image, offsets, levels, range, mask)
+    radii = check_window(window, pixels.image.shape)
+    functions = check_map_features(features, pixels)
+    wanted = check_wanted(None, first_level, base)
+    texture = to_texture(pixels, extrema, to_levels, wanted.first_level)
+    used = _used(texture)
+
+    def describe(i: Array, j: Array, counts: Array) -> list[float]:
+        matrix = Matrix(i, j, counts, texture.levels, wanted)
+        values = []
+        for name, function in functions.items():
+            if function is None:
+                values.append(FORMULAS[name](matrix))
+            else:
+                dense = np.zeros((texture.levels, texture.levels))
+                dense[i, j] = matrix.p
+                values.append(function(dense))
+        return values
+
+    out = np.full((len(functions), *used.shape), np.nan, np.float32)
+    for pixel in np.argwhere(used):
+        around = tuple(map(slice, np.maximum(pixel - radii, 0), pixel + radii + 1))
+        found = [_count(texture.image[around], used[around], [step]) for step in texture.offsets]
+        if values := [describe(*cells) for cells in found if len(cells[0])]:
+            out[:, *pixel] = np.mean(values, axis=0)
+    return dict(zip(functions, out.reshape(len(functions), *pixels.image.shape), strict=True))
+
+
+def _count(image: Array, used: Array, offsets: Array | list[Array]) -> tuple[Array, Array, Array]:
+    """Return the non-zero entries of the symmetric matrix of these offsets: i, j and the counts."""
+    cells = []
+    for offset in offsets:
+        here, there = overlap(image.shape, offset)
+        both = used[here] & used[there]
+        first, second = image[here][both].astype(np.int64), image[there][both].astype(np.int64)
+        cells += [first << 16 | second, second << 16 | first]
+    distinct, counts = np.unique(np.concatenate(cells), return_counts=True)
+    return distinct >> 16, distinct & 0xFFFF, counts
+
+
+def _features(i: Array, j: Array, amounts: Array, levels: int, wanted: Wanted) -> list[float]:
+    if not len(amounts):
+        return [np.nan] * len(wanted.names)
+    matrix = Matrix(i, j, amounts, levels, wanted)
+    return [float(FORMULAS[name](matrix)) for name in wanted.names]
+
+
+def _used(texture: Texture) -> Array:
+    return np.ones(texture.image.shape, bool) if texture.mask is None else texture.mask
+
+
+def _ranks(values: Array) -> Array:
+    return np.unique(values, return_inverse=True)[1]
