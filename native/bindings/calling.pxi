@@ -13,7 +13,7 @@ from libcpp.vector cimport vector
 from threading import get_ident, main_thread
 
 cdef cpp.Kernels** tables = <cpp.Kernels**>cpp.supported_kernels()
-cdef cpp.Kernels* kernels = <cpp.Kernels*>&cpp.active_kernels()
+cpp.active_kernels()  # so that a bad IMKERN_ISA fails the import
 
 
 def supported_isas():
@@ -25,13 +25,12 @@ def supported_isas():
 
 
 def isa():
-    return kernels.isa.decode()
+    cdef const cpp.Kernels* table = &cpp.active_kernels()
+    return table.isa.decode()
 
 
 def use_isa(name):
-    global kernels
-    kernels = tables[<int>supported_isas().index(name)]
-    cpp.use_kernels(kernels[0])
+    cpp.use_kernels(tables[<int>supported_isas().index(name)][0])
 
 
 def environment(const char* name):

@@ -1,3 +1,8 @@
+cdef extern from "imkern/kernels.hpp" nogil:
+    void run_wrap "imkern::active_kernels().wrap"(View, View, View, Index, View) except +
+    void run_unwrap "imkern::active_kernels().unwrap"(View, View, View, Index, View) except +
+
+
 def tile_spectrum(Index rows, Index columns, vector[int] directions, bint real):
     """Return the bytes of the wedges, the runs and the window."""
     call = Call(1)
@@ -18,7 +23,7 @@ def wrap(spectrum, runs, window, Index first, wedges):
     cdef View window_ = call.read(window)
     cdef View wedges_ = call.write(wedges)
     with nogil:
-        kernels.wrap(spectrum_, runs_, window_, first, wedges_)
+        run_wrap(spectrum_, runs_, window_, first, wedges_)
 
 
 def unwrap(spectrum, runs, window, Index first, wedges):
@@ -28,4 +33,4 @@ def unwrap(spectrum, runs, window, Index first, wedges):
     cdef View window_ = call.read(window)
     cdef View wedges_ = call.read(wedges)
     with nogil:
-        kernels.unwrap(spectrum_, runs_, window_, first, wedges_)
+        run_unwrap(spectrum_, runs_, window_, first, wedges_)

@@ -2,11 +2,11 @@
 
 cdef extern from "embed/entry_points.hpp" namespace "imkern::entry" nogil:
     const char* last_error
-    int run_glcm "imkern::entry::glcm"(const void*, const void*, const void*, bint, const void*, int)
-    int run_reconstruct "imkern::entry::reconstruct"(const void*, const void*, const void*, bint, const void*, int)
-    int run_assign "imkern::entry::assign"(const void*, const void*, const void*, int)
-    int run_histogram "imkern::entry::histogram"(const void*, const void*, const void*, const void*, const void*, int)
-    int run_hsv_histogram "imkern::entry::hsv_histogram"(const void*, const void*, const void*, int)
+    int checked_glcm "imkern::entry::glcm"(const void*, const void*, const void*, bint, const void*, int)
+    int checked_reconstruct "imkern::entry::reconstruct"(const void*, const void*, const void*, bint, const void*, int)
+    int checked_assign "imkern::entry::assign"(const void*, const void*, const void*, int)
+    int checked_histogram "imkern::entry::histogram"(const void*, const void*, const void*, const void*, const void*, int)
+    int checked_hsv_histogram "imkern::entry::hsv_histogram"(const void*, const void*, const void*, int)
 
 
 cdef const char* imkern_error() noexcept nogil:
@@ -15,24 +15,24 @@ cdef const char* imkern_error() noexcept nogil:
 
 cdef int imkern_glcm(const Array* image, const Array* offsets, const Array* counts, bint symmetric,
                      const Array* mask, int workers) noexcept nogil:
-    return run_glcm(image, offsets, counts, symmetric, mask, workers)
+    return checked_glcm(image, offsets, counts, symmetric, mask, workers)
 
 
 cdef int imkern_reconstruct(const Array* seed, const Array* mask, const Array* out, bint erosion,
                             const Array* footprint, int workers) noexcept nogil:
-    return run_reconstruct(seed, mask, out, erosion, footprint, workers)
+    return checked_reconstruct(seed, mask, out, erosion, footprint, workers)
 
 
 cdef int imkern_assign(const Array* points, const Array* centers, const Array* labels,
                        int workers) noexcept nogil:
-    return run_assign(points, centers, labels, workers)
+    return checked_assign(points, centers, labels, workers)
 
 
 cdef int imkern_histogram(const Array* values, const Array* edges, const Array* counts,
                           const Array* weights, const Array* mask, int workers) noexcept nogil:
-    return run_histogram(values, edges, counts, weights, mask, workers)
+    return checked_histogram(values, edges, counts, weights, mask, workers)
 
 
 cdef int imkern_hsv_histogram(const Array* rgb, const Array* counts, const Array* mask,
                               int workers) noexcept nogil:
-    return run_hsv_histogram(rgb, counts, mask, workers)
+    return checked_hsv_histogram(rgb, counts, mask, workers)

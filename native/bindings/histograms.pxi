@@ -1,3 +1,13 @@
+cdef extern from "imkern/kernels.hpp" nogil:
+    bint run_extrema "imkern::active_kernels().extrema"(cpp.Context&, View, View, View) except +
+    void run_histogram "imkern::active_kernels().histogram"(
+        cpp.Context&, int, const View*, const View*, View, View, View
+    ) except +
+    void run_hsv_histogram "imkern::active_kernels().hsv_histogram"(
+        cpp.Context&, View, View, View
+    ) except +
+
+
 def extrema(values, mask, out, int workers):
     call = Call(workers)
     cdef View values_ = call.read(values)
@@ -5,7 +15,7 @@ def extrema(values, mask, out, int workers):
     cdef View out_ = call.write(out)
     cdef bint result
     with nogil:
-        result = kernels.extrema(call.context[0], values_, mask_, out_)
+        result = run_extrema(call.context[0], values_, mask_, out_)
     return result
 
 
@@ -19,7 +29,7 @@ def histogram(columns, edges, mask, weights, out, int workers):
     cdef View weights_ = call.read(weights)
     cdef View out_ = call.write(out)
     with nogil:
-        kernels.histogram(
+        run_histogram(
             call.context[0], columns_.size(), columns_.data(), edges_.data(), mask_, weights_, out_
         )
 
@@ -30,4 +40,4 @@ def hsv_histogram(rgb, mask, out, int workers):
     cdef View mask_ = call.read(mask)
     cdef View out_ = call.write(out)
     with nogil:
-        kernels.hsv_histogram(call.context[0], rgb_, mask_, out_)
+        run_hsv_histogram(call.context[0], rgb_, mask_, out_)

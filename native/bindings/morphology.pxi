@@ -1,3 +1,15 @@
+cdef extern from "imkern/kernels.hpp" nogil:
+    void run_extreme_filter "imkern::active_kernels().extreme_filter"(
+        cpp.Context&, View, View, cpp.Method, View
+    ) except +
+    void run_reconstruct "imkern::active_kernels().reconstruct"(
+        cpp.Context&, View, View, View, cpp.Method, View
+    ) except +
+    void run_geodesic_steps "imkern::active_kernels().geodesic_steps"(
+        cpp.Context&, View, View, View, cpp.Method, Index, View
+    ) except +
+
+
 cdef cpp.Method method_of(str name) noexcept:
     return cpp.Method.Erosion if name == "erosion" else cpp.Method.Dilation
 
@@ -10,7 +22,7 @@ def reconstruct(seed, mask, footprint, str method, out, int workers):
     cdef cpp.Method method_ = method_of(method)
     cdef View out_ = call.write(out)
     with nogil:
-        kernels.reconstruct(call.context[0], seed_, mask_, footprint_, method_, out_)
+        run_reconstruct(call.context[0], seed_, mask_, footprint_, method_, out_)
 
 
 def geodesic_steps(seed, mask, footprint, str method, Index steps, out, int workers):
@@ -21,7 +33,7 @@ def geodesic_steps(seed, mask, footprint, str method, Index steps, out, int work
     cdef cpp.Method method_ = method_of(method)
     cdef View out_ = call.write(out)
     with nogil:
-        kernels.geodesic_steps(call.context[0], seed_, mask_, footprint_, method_, steps, out_)
+        run_geodesic_steps(call.context[0], seed_, mask_, footprint_, method_, steps, out_)
 
 
 def extreme_filter(image, footprint, str method, out, int workers):
@@ -31,4 +43,4 @@ def extreme_filter(image, footprint, str method, out, int workers):
     cdef cpp.Method method_ = method_of(method)
     cdef View out_ = call.write(out)
     with nogil:
-        kernels.extreme_filter(call.context[0], image_, footprint_, method_, out_)
+        run_extreme_filter(call.context[0], image_, footprint_, method_, out_)

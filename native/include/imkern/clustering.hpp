@@ -31,4 +31,10 @@ using Inertia = double(Context&, const Points&, const View& centers, const View&
 // centre uses only its first draw. Writes the k chosen points' indices to `chosen`, int64.
 using SeedCenters = void(Context&, const Points&, const View& draws, const View& chosen);
 
+#define IMKERN_CLUSTERING_KERNELS(X) \
+  X(Assign, assign)                  \
+  X(ClusterSums, cluster_sums)       \
+  X(Inertia, inertia)                \
+  X(SeedCenters, seed_centers)
+
 }  // namespace imkern

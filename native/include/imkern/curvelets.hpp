@@ -42,4 +42,8 @@ using Wrap = void(const View& spectrum, const View& runs, const View& window, In
 using Unwrap = void(const View& spectrum, const View& runs, const View& window, Index first,
                     const View& wedges);
 
+#define IMKERN_CURVELETS_KERNELS(X) \
+  X(Wrap, wrap)                     \
+  X(Unwrap, unwrap)
+
 }  // namespace imkern

@@ -19,4 +19,9 @@ using Histogram = void(Context&, int dims, const View* columns, const View* edge
 // Adds the uint8 pixels (..., 3) to the int64 counts (16, 4, 4) of hue, saturation and value.
 using HsvHistogram = void(Context&, const View& rgb, const View& mask, const View& out);
 
+#define IMKERN_HISTOGRAMS_KERNELS(X) \
+  X(Extrema, extrema)                \
+  X(Histogram, histogram)            \
+  X(HsvHistogram, hsv_histogram)
+
 }  // namespace imkern

@@ -11,27 +11,13 @@
 #include "imkern/morphology.hpp"
 #include "imkern/texture.hpp"
 
-// Every kernel, as X(its function type, its name).
-#define IMKERN_KERNELS(X)              \
-  X(Extrema, extrema)                  \
-  X(Histogram, histogram)              \
-  X(HsvHistogram, hsv_histogram)       \
-  X(Quantize, quantize)                \
-  X(Digitize, digitize)                \
-  X(Glcm, glcm)                        \
-  X(InterleavedGlcm, interleaved_glcm) \
-  X(Haralick, haralick)                \
-  X(MatrixFeatures, matrix_features)   \
-  X(TextureMap, texture_map)           \
-  X(ExtremeFilter, extreme_filter)     \
-  X(Reconstruct, reconstruct)          \
-  X(GeodesicSteps, geodesic_steps)     \
-  X(Assign, assign)                    \
-  X(ClusterSums, cluster_sums)         \
-  X(Inertia, inertia)                  \
-  X(SeedCenters, seed_centers)         \
-  X(Wrap, wrap)                        \
-  X(Unwrap, unwrap)
+// Every kernel, as X(its function type, its name). Each topic's header lists its own.
+#define IMKERN_KERNELS(X)      \
+  IMKERN_CLUSTERING_KERNELS(X) \
+  IMKERN_CURVELETS_KERNELS(X)  \
+  IMKERN_HISTOGRAMS_KERNELS(X) \
+  IMKERN_MORPHOLOGY_KERNELS(X) \
+  IMKERN_TEXTURE_KERNELS(X)
 
 namespace imkern {
 

@@ -24,4 +24,9 @@ using GeodesicSteps = void(Context&, const View& seed, const View& mask, const V
 using ExtremeFilter = void(Context&, const View& image, const View& footprint, Method,
                            const View& out);
 
+#define IMKERN_MORPHOLOGY_KERNELS(X) \
+  X(ExtremeFilter, extreme_filter)   \
+  X(Reconstruct, reconstruct)        \
+  X(GeodesicSteps, geodesic_steps)
+
 }  // namespace imkern

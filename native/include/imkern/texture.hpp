@@ -1,6 +1,7 @@
 #pragma once
 
 #include "imkern/context.hpp"
+#include "imkern/feature_table.hpp"
 #include "imkern/view.hpp"
 
 namespace imkern {
@@ -29,39 +30,6 @@ using Glcm = void(Context&, const Texture&, bool symmetric, const View& out);
 // counts or float64 for each count's share of its matrix.
 using InterleavedGlcm = Glcm;
 
-// docs/features.md has the formulas. There, second_moment is `asm` and deviation is `std`.
-enum class Feature {
-  contrast,
-  dissimilarity,
-  homogeneity,
-  second_moment,
-  energy,
-  entropy,
-  correlation,
-  mean,
-  variance,
-  cluster_shade,
-  cluster_prominence,
-  sum_average,
-  sum_variance,
-  sum_entropy,
-  difference_variance,
-  difference_entropy,
-  imc1,
-  imc2,
-  deviation,
-  maximum,
-  max_correlation,
-  autocorrelation,
-  cluster_tendency,
-  difference_average,
-  inverse_difference,
-  inverse_difference_normalized,
-  homogeneity_normalized,
-  inverse_variance
-};
-constexpr int kFeatureCount = int(Feature::inverse_variance) + 1;
-
 // The features to find, none of them twice, and the conventions to find them by.
 struct Features {
   const Feature* list;
@@ -86,5 +54,14 @@ using MatrixFeatures = void(Context&, const View& matrices, bool symmetric, cons
 // columns).
 using TextureMap = void(Context&, const Texture&, const Index radii[3], const Features&,
                         const View& out);
+
+#define IMKERN_TEXTURE_KERNELS(X)      \
+  X(Quantize, quantize)                \
+  X(Digitize, digitize)                \
+  X(Glcm, glcm)                        \
+  X(InterleavedGlcm, interleaved_glcm) \
+  X(Haralick, haralick)                \
+  X(MatrixFeatures, matrix_features)   \
+  X(TextureMap, texture_map)
 
 }  // namespace imkern

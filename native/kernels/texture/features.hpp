@@ -17,35 +17,10 @@ namespace {
 enum Needs { kDifferences = 1, kSums = 2, kMargins = 4, kEntries = 8, kCells = 16 };
 
 inline int needs_of(Feature feature) {
-  switch (feature) {
-    case Feature::sum_average:
-    case Feature::sum_variance:
-    case Feature::sum_entropy:
-    case Feature::cluster_tendency:
-    case Feature::cluster_shade:
-    case Feature::cluster_prominence:
-      return kSums;
-    case Feature::mean:
-    case Feature::variance:
-    case Feature::deviation:
-      return kMargins;
-    case Feature::max_correlation:
-      return kMargins | kCells;
-    case Feature::correlation:
-      return kMargins | kDifferences;
-    case Feature::second_moment:
-    case Feature::energy:
-    case Feature::entropy:
-      return kEntries;
-    case Feature::imc1:
-    case Feature::imc2:
-      return kMargins | kEntries;
-    case Feature::autocorrelation:
-    case Feature::maximum:
-      return kCells;
-    default:
-      return kDifferences;
-  }
+#define IMKERN_NEEDS(enumerator, name, needs) needs,
+  constexpr int kNeeds[] = {IMKERN_FEATURES(IMKERN_NEEDS)};
+#undef IMKERN_NEEDS
+  return kNeeds[int(feature)];
 }
 
 // One thread's scratch for finding features.

@@ -19,6 +19,7 @@ from .._core.arrays import (
     real,
     split_masked,
 )
+from .._imkern_native import FEATURES
 from ._args import DIRECTIONS, MOST_LEVELS, Pixels
 
 MatrixFunction = Callable[[Array], float]
@@ -30,13 +31,8 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-MAP_DEFAULTS = _names(
-    """contrast dissimilarity homogeneity asm energy entropy correlation mean variance
-    cluster_shade cluster_prominence"""
-)
-DEFAULTS = MAP_DEFAULTS + _names(
-    "sum_average sum_variance sum_entropy difference_variance difference_entropy imc1 imc2"
-)
+# FEATURES is the list in native/include/imkern/feature_table.hpp.
+MAP_DEFAULTS, DEFAULTS = FEATURES[:11], FEATURES[:18]
 FEATURE_SETS = {
     "haralick": _names(
         """asm contrast correlation variance homogeneity sum_average sum_variance sum_entropy
@@ -51,8 +47,8 @@ FEATURE_SETS = {
         inverse_difference_normalized homogeneity homogeneity_normalized inverse_variance
         correlation autocorrelation cluster_tendency cluster_shade cluster_prominence imc1 imc2"""
     ),
+    "all": FEATURES,
 }
-FEATURE_SETS["all"] = tuple(dict.fromkeys(sum(FEATURE_SETS.values(), DEFAULTS)))
 _MEANINGS = {name: (name,) for name in FEATURE_SETS["all"]} | FEATURE_SETS
 
 
