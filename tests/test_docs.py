@@ -1,6 +1,5 @@
 """The examples in the docstrings and the manual run, and the manual is complete."""
 
-import ast
 import doctest
 import importlib
 import inspect
@@ -15,7 +14,11 @@ import pytest
 import imkern as ik
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("docs/accuracy/*.md")),
+]
 TWINS = ik.reference.__all__
 
 
@@ -43,11 +46,6 @@ def test_every_public_function_has_an_example():
         for name in package.__all__:
             if inspect.isroutine(function := getattr(package, name)):
                 assert function.__doc__ in tested, name
-
-
-def test_the_stub_lists_what_the_package_exports():
-    stub = (ROOT / "src/imkern/__init__.pyi").read_text("utf-8")
-    assert sorted(ast.literal_eval(stub.partition("__all__ =")[2].strip())) == sorted(ik.__all__)
 
 
 def test_every_kernel_has_a_twin_with_its_arguments():

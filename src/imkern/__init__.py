@@ -1,41 +1,31 @@
 """Fast, exact image-analysis kernels for NumPy arrays."""
 
-from importlib import import_module
-from typing import Any
+import ast as _ast
+import importlib as _importlib
+import typing as _typing
 
-from ._core.runtime import __version__, info
+from ._core.runtime import __version__ as __version__
 
-# A module is imported when one of its names is first used. __init__.pyi lists them for editors.
-_EXPORTS = {
-    "_core.arrays": "TooLargeError",
-    "curvelets._results": "Coefficients Wedge",
-    "clustering._results": "KMeansResult",
-    "clustering._api": "assign kmeans",
-    "morphology._connected": """closing_by_reconstruction fill_holes h_maxima h_minima
-        opening_by_reconstruction suppress_maxima suppress_minima""",
-    "curvelets._api": "Curvelet",
-    "curvelets._denoising": "curvelet_denoise",
-    "morphology._footprints": "disk line",
-    "histograms._api": "histogram histogramdd hsv_histogram",
-    "moments._api": "isodensity_moments",
-    "morphology._api": "closing dilate erode opening reconstruct",
-    "morphology._profiles": "differential_profile directional_profile profile",
-    "texture._api": "FEATURE_SETS glcm glcm_features haralick quantize texture_map",
-}
-_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
-_PACKAGES = ("apps", "compat", "dask", "jit", "reference")
+# __init__.pyi is the one list of public names. A name's module is imported when it is first used.
+with open(f"{__file__}i", encoding="utf-8") as _stub:
+    _HOMES = {
+        alias.name: statement.module
+        for statement in _ast.parse(_stub.read()).body
+        if isinstance(statement, _ast.ImportFrom)
+        for alias in statement.names
+    }
 
-__all__ = ["__version__", "info", "reference", *_HOMES]
+# The subpackages are left out, since some need extras.
+__all__ = [*(name for name, home in _HOMES.items() if home), "reference"]
 
 
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
-        return globals()[name]
-    if name in _EXPORTS or name in _PACKAGES:
-        return import_module(f".{name}", __name__)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+def __getattr__(name: str) -> _typing.Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = _importlib.import_module(f".{_HOMES[name] or name}", __name__)
+    globals()[name] = getattr(module, name) if _HOMES[name] else module
+    return globals()[name]
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted(__all__)

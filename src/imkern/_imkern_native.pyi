@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 
 from ._core.arrays import Array
-from .texture._args import Texture
 from .texture._args_features import Wanted
+from .texture._levels import Texture
 
 FEATURES: tuple[str, ...]
 

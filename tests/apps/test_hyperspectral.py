@@ -4,15 +4,19 @@ import numpy as np
 import pytest
 import rasterio
 import scipy.io
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from sklearn import decomposition, metrics
 from sklearn.svm import SVC
 
 from benchmarks import toys
-from imkern.apps.hyperspectral import _components as components
-from imkern.apps.hyperspectral import _svm as svm
-from imkern.apps.hyperspectral import assess, classify, describe, split
+from imkern.apps.hyperspectral import (
+    _components as components,
+    _svm as svm,
+    assess,
+    classify,
+    describe,
+    split,
+)
 from imkern.apps.hyperspectral._scene import Scene
 from imkern.apps.hyperspectral._smoothing import Smoother
 from tests.files.saving import UTM, save_raster

@@ -6,8 +6,7 @@ from unittest import mock
 import numpy as np
 import pytest
 import rasterio
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from hypothesis.extra import numpy as arrays
 from skimage import data
 from sklearn.metrics import roc_auc_score

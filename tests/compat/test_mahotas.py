@@ -3,8 +3,7 @@ import inspect
 import mahotas.features
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from imkern.compat.mahotas import haralick
 from tests.twins import INTEGERS, assert_same, generators

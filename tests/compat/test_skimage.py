@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 import skimage.feature
 import skimage.morphology
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import imkern as ik
 from imkern.compat.skimage import graycomatrix, graycoprops, reconstruction

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 import sklearn.cluster
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from sklearn.datasets import make_blobs
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, KFold

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy.sparse.linalg import aslinearoperator, lsqr
 from skimage.metrics import peak_signal_noise_ratio
 from skimage.restoration import denoise_wavelet

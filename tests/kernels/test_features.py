@@ -2,12 +2,11 @@ import csv
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from skimage.feature import graycoprops
 
 import imkern as ik
-from imkern.texture._args_features import AGGREGATIONS
+from imkern.texture._args_features import AGGREGATES
 from tests.twins import assert_same, everywhere, generators, refused, twins
 
 ALL = ik.FEATURE_SETS["all"]
@@ -57,7 +56,7 @@ class TestHaralick:
             "base": rng.choice([None, 2]),
             "mask": rng.random(shape) < 0.9 if rng.random() < 0.5 else None,
             "labels": rng.integers(-1, 4, shape) if rng.random() < 0.5 else None,
-            "aggregate": rng.choice([None, None, None, *AGGREGATIONS]),
+            "aggregate": rng.choice([None, None, None, *AGGREGATES]),
         }
         offsets = None if options["aggregate"] else rng.integers(-2, 3, (2, ndim))
         both("haralick", texture(rng, shape, levels) + first, offsets, **options)
@@ -77,6 +76,22 @@ class TestHaralick:
         image = (image if rng.random() < 0.5 else rng.permutation(image)).reshape(shape)
         mask = rng.random(shape) < rng.choice([0, 0.5, 0.99]) if masked else None
         both("haralick", image, levels=levels, mask=mask, aggregate=rng.choice([None, "merged"]))
+
+    @pytest.mark.parametrize(
+        ("aggregate", "expected"),
+        [
+            ("2d-averaged", (1 / 1 + 9 / 1 + 0 / 2 + 8 / 2) / 4),
+            ("2d-slice-merged", (10 / 2 + 8 / 4) / 2),
+            ("2.5d-direction-merged", (1 / 3 + 17 / 3) / 2),
+            ("2.5d-merged", 18 / 6),
+        ],
+    )
+    def test_aggregations_by_hand(self, aggregate, expected):
+        """Squared differences over pairs: across then down, in the first slice then the second."""
+        volume = np.array([[[0, 1], [3, -1]], [[0, 0], [2, 2]]])
+        options = {"levels": 4, "mask": volume >= 0, "aggregate": aggregate}
+        found = both("haralick", volume, [(0, 0, 1), (0, 1, 0)], **options)
+        assert found["contrast"] == pytest.approx(expected)
 
     @pytest.mark.parametrize("side", [40, 50, 255, 256])
     def test_a_flat_patch_is_exactly_flat(self, side):

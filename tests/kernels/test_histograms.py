@@ -5,8 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import imkern as ik
 from tests.twins import INTEGERS, assert_same, everywhere, generators, random_values, refused, twins

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import ndimage
 from skimage import morphology
 
@@ -60,6 +59,13 @@ class TestFootprints:
     @pytest.mark.parametrize("radius", [0, 1, 5, 40])
     def test_disks_are_scikit_images(self, radius):
         np.testing.assert_array_equal(ik.disk(radius), morphology.disk(radius))
+
+    @given(
+        st.integers(1, 40), st.floats(-7, 7) | st.integers(-24, 24).map(lambda n: n * np.pi / 12)
+    )
+    def test_footprints_are_the_references(self, length, angle):
+        np.testing.assert_array_equal(ik.line(length, angle), ik.reference.line(length, angle))
+        np.testing.assert_array_equal(ik.disk(abs(angle)), ik.reference.disk(abs(angle)))
 
     def test_a_radius_may_have_a_fraction(self):
         assert ik.disk(1.5).all()
@@ -149,6 +155,18 @@ class TestByReconstruction:
         image = rng.random(shape) < 0.6
         np.testing.assert_array_equal(twins("fill_holes", image), ndimage.binary_fill_holes(image))
 
+    @given(generators, st.integers(1, 3))
+    def test_holes_are_scipys_for_any_footprint(self, rng, ndim):
+        image = rng.random(rng.integers(1, 12, ndim)) < rng.choice([0.4, 0.8])
+        footprint = rng.random(rng.integers(1, 6, ndim)) < rng.choice([0.3, 1])
+        footprint[tuple(np.array(footprint.shape) // 2)] = True
+        expected = ndimage.binary_fill_holes(image, footprint)
+        np.testing.assert_array_equal(twins("fill_holes", image, footprint=footprint), expected)
+
+    def test_a_flat_footprint_fills_every_slice_of_a_stack(self):
+        stack = np.stack([np.pad([[2]], 1, constant_values=rim) for rim in (5, 6, 7)])
+        assert twins("fill_holes", stack, footprint=ik.disk(1)[None])[:, 1, 1].tolist() == [5, 6, 7]
+
     def test_bad_input(self):
         refused(ValueError, "h must", "h_maxima", [0, 1], 0)
         refused(ValueError, "h must", "suppress_minima", [0, 1], 0.5)
@@ -211,6 +229,13 @@ class TestProfiles:
         image[5:14, 40:49] = image[np.arange(20, 50), np.arange(5, 35)] = 9
         stack = twins("directional_profile", image, [21])
         assert (stack[-1, 9, 44], stack[-1, 35, 20]) == (0, 9)
+
+    @pytest.mark.parametrize("direction", range(6))
+    def test_a_directional_profile_covers_half_a_turn(self, direction):
+        road = np.pad(ik.line(21, direction * np.pi / 6), 12) * np.uint8(9)
+        assert (twins("directional_profile", road, [21], angles=6)[-1] == road).all()
+        survives = twins("directional_profile", road, [21], angles=2)[-1].any()
+        assert survives == (direction % 3 == 0)
 
     def test_differences_are_absolute_and_exact(self):
         result = twins("differential_profile", np.int8([[127], [-128], [-100]]))

@@ -7,11 +7,11 @@ import dask
 import dask.array as da
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from sklearn.datasets import make_blobs
 
 import imkern as ik
+from imkern.morphology import _api as morphology
 from tests.processes import python
 from tests.scenes.chunking import chunked, same
 from tests.twins import DTYPES, assert_same, generators, random_values
@@ -200,9 +200,9 @@ class TestMorphology:
         mask[::2] = mask[1::4, -1] = mask[3::4, 0] = 9
         seed, visits = np.zeros_like(mask), []
         seed[0, 0] = 7
-        kernel = ik.morphology.reconstruct
+        kernel = morphology.reconstruct
         monkeypatch.setattr(
-            ik.morphology, "reconstruct", lambda *a, **k: visits.append(1) or kernel(*a, **k)
+            morphology, "reconstruct", lambda *a, **k: visits.append(1) or kernel(*a, **k)
         )
         result = ik.dask.reconstruct(da.from_array(seed, 4), da.from_array(mask, 4))
         # The path crosses 65 borders. To visit all 36 chunks after each would take 2340 visits.

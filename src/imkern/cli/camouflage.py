@@ -15,9 +15,7 @@ from .._io.labels import read_mask
 from .._io.pictures import picture_of, plane_of
 from .._io.writing import check_output
 from ..apps._progress import tracked
-from ..apps.camouflage import Score
-from ..apps.camouflage import _designing as designing
-from ..apps.camouflage import _paper as paper
+from ..apps.camouflage import Score, _designing as designing, _paper as paper
 from ..apps.camouflage._scoring import Look, noise
 from ..apps.camouflage._surfaces import Surface
 from .batches import Batch

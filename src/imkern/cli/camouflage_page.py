@@ -11,9 +11,7 @@ import numpy as np
 from PIL import Image
 
 from .._core.arrays import Array
-from ..apps.camouflage import Score
-from ..apps.camouflage import _paper as paper
-from ..apps.camouflage import _shapes as shapes
+from ..apps.camouflage import Score, _paper as paper, _shapes as shapes
 from ..apps.camouflage._lab import to_lab, to_rgb
 from ..apps.camouflage._surfaces import Surface
 from ..clustering._api import kmeans

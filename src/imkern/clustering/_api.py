@@ -1,7 +1,7 @@
 """Nearest centres and k-means."""
 
+import math
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -108,10 +108,29 @@ def kmeans(
     threads = worker_count(workers)
     problem = check_kmeans(points, k, init, n_init, max_iter, tol, weights, rng)
 
-    starts = problem.starts(partial(greedy_seeds, problem.points, problem.weights, workers=threads))
+    starts = _starts(problem, threads)
     least_shift = problem.tol and problem.tol * _mean_variance(problem.points, threads)
     runs = (_lloyd(problem, start, least_shift, threads) for start in starts)
     return min(runs, key=lambda run: run.inertia)
+
+
+def _starts(problem: Problem, workers: int) -> list[Array]:
+    """Return the first centres of each run."""
+    if not isinstance(problem.init, str):
+        return [problem.init]
+    points, weights, k = problem.points, problem.weights, problem.k
+    rng = np.random.default_rng(problem.rng)
+
+    def draw() -> Array:
+        if problem.init == "k-means++":
+            return greedy_seeds(points, weights, rng.random((k, 2 + int(math.log(k)))), workers)
+        if weights is None:
+            return rng.choice(len(points), k, replace=False)
+        shares = weights / weights.sum(dtype=float)
+        too_few = int(np.count_nonzero(shares)) < k
+        return rng.choice(len(shares), k, replace=too_few, p=shares / shares.sum())
+
+    return [points[draw()].astype(np.float64, order="C") for _ in range(problem.n_init)]
 
 
 def greedy_seeds(

@@ -30,27 +30,6 @@ class Problem(NamedTuple):
     tol: float
     rng: Seed
 
-    def starts(self, seed_greedily: Callable[[Array], Array]) -> list[Array]:
-        """Return the first centres of each run.
-
-        `seed_greedily` turns uniform draws, (k, candidates), into the indices of k-means++.
-        """
-        if not isinstance(self.init, str):
-            return [self.init]
-        rng = np.random.default_rng(self.rng)
-        starts = []
-        for _ in range(self.n_init):
-            if self.init == "k-means++":
-                chosen = seed_greedily(rng.random((self.k, 2 + int(math.log(self.k)))))
-            elif self.weights is None:
-                chosen = rng.choice(len(self.points), self.k, replace=False)
-            else:
-                shares = self.weights / self.weights.sum(dtype=float)
-                few = int(np.count_nonzero(shares)) < self.k
-                chosen = rng.choice(len(shares), self.k, few, shares / shares.sum())
-            starts.append(self.points[chosen].astype(np.float64, order="C"))
-        return starts
-
 
 def check_assign(points: ArrayLike, centers: ArrayLike, metric: Metric) -> tuple[Array, Array]:
     rows = check_points(points)
@@ -97,13 +76,6 @@ def generator(rng: Any) -> "np.random.Generator":
         raise TypeError(
             f"rng must be a non-negative integer, a numpy.random.Generator or None, not {rng!r}"
         ) from None
-
-
-def unit_vectors(centers: Array) -> Array:
-    """Scale each row to length 1, without overflow. A row of zeros stays."""
-    largest = np.abs(centers).max(axis=1, keepdims=True)
-    scaled = centers / np.where(largest > 0, largest, 1)
-    return scaled / np.maximum(np.linalg.norm(scaled, axis=1, keepdims=True), 1)
 
 
 def check_points(points: ArrayLike) -> Array:

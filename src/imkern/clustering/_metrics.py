@@ -9,7 +9,7 @@ import numpy as np
 from .._core.arrays import Array
 from .._core.compiling import blaming, cached, jitted
 from .._core.threads import parallel_for
-from ._args import METRIC_FAILED, NOT_FINITE, Metric, unit_vectors
+from ._args import METRIC_FAILED, NOT_FINITE, Metric
 
 # Labels rows of points, and returns whether all their distances were usable.
 Labeller = Callable[[Array, Array, Array], bool]
@@ -20,7 +20,7 @@ def assign_by_metric(
     points: Array, centers: Array, metric: Metric, labels: Array, workers: int
 ) -> None:
     if metric == "cosine":
-        centers = unit_vectors(centers)
+        centers = _unit_vectors(centers)
     custom = None if isinstance(metric, str) else _compile_labeller(metric)
     if not custom:
         centers = np.pad(centers, [(0, 0), (0, -centers.shape[1] % 4)])
@@ -96,3 +96,10 @@ def _compile_labeller(metric: Callable[[Array, Array], float]) -> Labeller:
     with blaming("metric", "(point, center) -> float"):
         distance = jitted(metric)
         return numba.njit("b1(f8[:, ::1], f8[:, ::1], i4[::1])", nogil=True)(label)
+
+
+def _unit_vectors(centers: Array) -> Array:
+    """Scale each row to length 1, without overflow. A row of zeros stays."""
+    largest = np.abs(centers).max(axis=1, keepdims=True)
+    scaled = centers / np.where(largest > 0, largest, 1)
+    return scaled / np.maximum(np.linalg.norm(scaled, axis=1, keepdims=True), 1)

@@ -1,11 +1,13 @@
 """Nearest centres and k-means."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers
 from .._core.arrays import Array
-from ._args import METRIC_FAILED, NOT_FINITE, Metric, Seed, check_assign, check_kmeans, unit_vectors
+from ._args import METRIC_FAILED, NOT_FINITE, Metric, Problem, Seed, check_assign, check_kmeans
 from ._results import KMeansResult
 
 
@@ -19,7 +21,10 @@ def assign(
     """The reference for `imkern.assign`."""
     check_workers(workers)
     rows, targets = check_assign(points, centers, metric)
-    targets = unit_vectors(targets) if metric == "cosine" else targets
+    if metric == "cosine":
+        for center in filter(np.any, targets):
+            center /= np.abs(center).max()  # so that its square can't overflow
+            center /= np.sqrt(np.square(center).sum())
     return _nearest(_as_columns(rows), targets, metric)[0]
 
 
@@ -42,9 +47,24 @@ def kmeans(
     mass = np.ones(len(problem.points)) if weights is None else np.asarray(problem.weights, float)
     with np.errstate(over="ignore", invalid="ignore"):
         least_shift = problem.tol and problem.tol * float(_finite(columns.var(axis=1)).mean())
-        starts = problem.starts(lambda draws: _seed_greedily(columns, mass, draws))
+        starts = list(_starts(problem, columns, mass))
         runs = [_lloyd(columns, mass, start, problem.max_iter, least_shift) for start in starts]
     return min(runs, key=lambda run: run.inertia)
+
+
+def _starts(problem: Problem, columns: Array, weights: Array) -> Iterator[Array]:
+    if not isinstance(problem.init, str):
+        yield problem.init
+        return
+    k, rng = problem.k, np.random.default_rng(problem.rng)
+    for _ in range(problem.n_init):
+        if problem.init == "k-means++":
+            candidates = 2 + int(np.floor(np.log(k)))
+            chosen = _seed_greedily(columns, weights, rng.random((k, candidates)))
+        else:
+            chances = None if problem.weights is None else weights / weights.sum()
+            chosen = rng.choice(len(weights), k, bool(np.count_nonzero(weights) < k), chances)
+        yield columns.T[chosen]
 
 
 def _lloyd(

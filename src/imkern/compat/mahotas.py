@@ -7,10 +7,11 @@ from .._core.arrays import Array, as_mask, integer, split_masked
 from ..histograms._api import histogram
 from ..texture import _api as texture
 from ..texture._args import MOST_LEVELS
+from ..texture._args_features import FEATURE_SETS
 
 __all__ = ["haralick"]
 
-_NAMES = texture.FEATURE_SETS["haralick"][:13]
+_NAMES = FEATURE_SETS["haralick"][:13]
 _DIRECTIONS = {
     2: np.array([(0, 1), (1, 1), (1, 0), (1, -1)]),
     3: np.array(

@@ -1,5 +1,4 @@
 """The curvelet transform, and denoising by it."""
 
 # Pickles from imkern 0.2 look for these here.
-from ._api import Curvelet as Curvelet
-from ._api import _Task as _Task
+from ._api import Curvelet as Curvelet, _Task as _Task

@@ -5,7 +5,7 @@ depends on this module; denoising and the curvelet features of blur do.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from threading import Lock
 from typing import NamedTuple
@@ -17,8 +17,9 @@ from .. import _imkern_native as native
 from .._core.arrays import Array
 from .._core.runtime import worker_count
 from .._core.threads import parallel_for
-from ._plan import NOT_FINITE, Plan
-from ._results import Coefficients
+from ._args import NOT_FINITE, check_coefficients, check_image
+from ._plan import Plan
+from ._results import Coefficients, Wedge
 
 _TASK_BYTES = 1 << 18  # a task is wrapped and transformed while it is in the cache
 _PIXELS_PER_WORKER = 30_000
@@ -92,7 +93,7 @@ class Curvelet(Plan):
         from scipy import fft
 
         threads = self._threads(workers)
-        pixels = self._check_image(image)
+        pixels = check_image(image, self)
         spectrum = np.empty(self._spectrum_shape, self._complex_dtype)
         _transform_lines(fft.rfft if self._real else fft.fft, pixels, 1, spectrum, threads)
         _transform_lines(fft.fft, spectrum, 0, spectrum, threads)
@@ -116,7 +117,7 @@ class Curvelet(Plan):
         from scipy import fft
 
         threads = self._threads(workers)
-        data = self._check_coefficients(coefficients)
+        data = check_coefficients(coefficients, self)
         spectrum = np.zeros(self._spectrum_shape, self._complex_dtype)
         target = self._pairs(spectrum)
         ready: dict[int, Array] = {}
@@ -146,7 +147,23 @@ class Curvelet(Plan):
             raise ValueError(NOT_FINITE.format("coefficients"))
         return image
 
-    def _build(self) -> list[tuple[int, int]]:
+    def noise_levels(self) -> list[Array]:
+        """Return, by scale and wedge, the coefficients' root mean square under white noise of 1.
+
+        Examples
+        --------
+        >>> [len(scale) for scale in ik.Curvelet((64, 64)).noise_levels()]
+        [1, 8, 16]
+        """
+        # An impulse has the flat spectrum that white noise has on average.
+        impulse = np.zeros(self.shape, self.dtype)
+        impulse[0, 0] = math.sqrt(impulse.size)
+        return [
+            np.sqrt([np.mean(np.abs(wedge) ** 2, dtype=float) for wedge in scale])
+            for scale in self.forward(impulse)
+        ]
+
+    def _build(self) -> tuple[tuple[Wedge, ...], ...]:
         wedges, runs, window = native.tile_spectrum(*self.shape, self._directions, self._real)
         table = np.frombuffer(wedges, np.int64).reshape(-1, 3).tolist()
         remaining = np.frombuffer(runs, np.int64).reshape(-1, 4)
@@ -162,7 +179,25 @@ class Curvelet(Plan):
             _window=np.frombuffer(window).astype(self.dtype.char.lower(), copy=False),
             _tasks=tuple(tasks),
         )
-        return [(rows, columns) for rows, columns, _ in table]
+        return self._lay_out((rows, columns) for rows, columns, _ in table)
+
+    @property
+    def _directions(self) -> list[int]:
+        """The number of wedges round the full circle at each scale: it doubles every second one."""
+        counts = [1] + [self.angles << scale // 2 for scale in range(1, self.scales)]
+        return [*counts[:-1], 1] if self.finest == "wavelets" else counts
+
+    def _lay_out(self, shapes: Iterable[tuple[int, int]]) -> tuple[tuple[Wedge, ...], ...]:
+        remaining, start, scales = iter(shapes), 0, []
+        for count in self._directions:
+            wedges = []
+            for index in range(max(1, count // 2) if self._real else count):
+                rows, columns = next(remaining)
+                angle = math.nan if count == 1 else _edge_angle(index, count)
+                wedges.append(Wedge((rows, columns), angle, start, start + rows * columns))
+                start += rows * columns
+            scales.append(tuple(wedges))
+        return tuple(scales)
 
     @property
     def _spectrum_shape(self) -> tuple[int, int]:
@@ -174,6 +209,13 @@ class Curvelet(Plan):
     def _threads(self, workers: int | None) -> int:
         allowed = worker_count(self.workers if workers is None else workers)
         return max(1, min(allowed, self.shape[0] * self.shape[1] // _PIXELS_PER_WORKER))
+
+
+def _edge_angle(index: int, count: int) -> float:
+    """The direction at right angles to the frequency in the middle of a wedge."""
+    position = (index + 0.5) * 8 / count % 4
+    down, right = (-1, position - 1) if position < 2 else (position - 3, 1)
+    return math.atan2(right, -down) % math.pi
 
 
 def _transform_lines(

@@ -1,71 +1,91 @@
-"""A noisy image as planes to transform, and the way back."""
+"""The settings of a plan, its inputs, and those of denoising."""
 
-import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
-from .._core.arrays import Array, as_array, real
+from .._core.arrays import Array, as_array, check_fits, choice, integer, real
+from ._results import Coefficients, Wedge
 
-MARGIN = 16  # mirrored round the image, since the transform is periodic
-ANGLES = 8
-NEIGHBOURHOOD = 5
+if TYPE_CHECKING:
+    from ._plan import Plan
 
-
-class Noisy(NamedTuple):
-    planes: Array  # (channels, rows, columns), padded, mixed by `mixing` and divided by `unit`
-    limit: float  # the threshold, in that unit
-    mixing: Array
-    unit: float
-    shape: tuple[int, ...]
-
-    def restore(self, planes: Array) -> Array:
-        inside = planes[:, MARGIN : MARGIN + self.shape[0], MARGIN : MARGIN + self.shape[1]]
-        return _mix(self.mixing.T * self.unit, inside).transpose(1, 2, 0).reshape(self.shape).copy()
+NOT_FINITE = "{} holds NaN or infinity, or overflows the plan's dtype; replace those values"
 
 
-def check_denoise(image: ArrayLike, sigma: float | None, threshold: float) -> Noisy:
+def check_settings(
+    shape: Any, scales: int | None, angles: int, finest: str, dtype: DTypeLike, workers: int | None
+) -> dict[str, Any]:
+    if np.shape(shape) != (2,):
+        raise ValueError(f"shape must be (rows, columns), not {shape!r}")
+    rows, columns = (integer(side, "each side of shape", least=32) for side in shape)
+    octaves = (min(rows, columns) - 1).bit_length()
+    angles = integer(angles, "angles", 4, 4 * min(rows, columns))
+    if angles % 4:
+        raise ValueError(f"angles must be a multiple of 4, not {angles}")
+    try:
+        kind = np.dtype(dtype)
+    except TypeError:
+        kind = np.dtype(object)
+    if kind.char not in "fdFD":
+        raise TypeError(f"dtype must be float32, float64, complex64 or complex128, not {dtype}")
+    # The coefficients and the windows come to about this many samples a pixel.
+    check_fits((16, rows, columns), kind, "use a smaller shape")
+    return {
+        "shape": (rows, columns),
+        "scales": octaves - 3 if scales is None else integer(scales, "scales", 2, octaves),
+        "angles": angles,
+        "finest": choice(finest, "finest", ("curvelets", "wavelets")),
+        "dtype": kind.newbyteorder("="),
+        "workers": None if workers is None else integer(workers, "workers", least=1),
+    }
+
+
+def check_image(image: ArrayLike, plan: "Plan") -> Array:
+    array = as_array(image, "image", "biufc")
+    if array.shape != plan.shape:
+        raise ValueError(f"image must have the plan's shape {plan.shape}, not {array.shape}")
+    if array.dtype.kind == "c" and plan.dtype.kind == "f":
+        raise TypeError("image is complex but the plan is real; make one with a complex dtype")
+    with np.errstate(over="ignore"):
+        return array.astype(plan.dtype, copy=False)
+
+
+def check_coefficients(coefficients: Coefficients | ArrayLike, plan: "Plan") -> Array:
+    if isinstance(coefficients, Coefficients):
+        if _shapes(coefficients.wedges) != _shapes(plan.wedges):
+            raise ValueError("coefficients come from a plan with other settings; use that one")
+        coefficients = coefficients.data
+    data = as_array(coefficients, "coefficients", "biufc")
+    if data.shape != (plan.size,):
+        raise ValueError(
+            f"coefficients must be what forward returns, or a flat buffer of {plan.size} "
+            f"complex numbers, not of shape {data.shape}"
+        )
+    with np.errstate(over="ignore"):
+        return np.ascontiguousarray(data, plan.dtype.char.upper())
+
+
+def _shapes(wedges: tuple[tuple[Wedge, ...], ...]) -> list[tuple[int, int]]:
+    return [wedge.shape for scale in wedges for wedge in scale]
+
+
+def check_denoise(
+    image: ArrayLike, sigma: float | None, threshold: float
+) -> tuple[Array, float | None, float]:
+    """Return the image as float32 or float64, sigma, and the threshold."""
     pixels = as_array(image, "image")
     if pixels.ndim not in (2, 3) or pixels.size == 0:
         raise ValueError(
             f"image must be (rows, columns) or (rows, columns, channels), not {pixels.shape}"
         )
-    planes = np.atleast_3d(pixels).transpose(2, 0, 1).astype("f4" if pixels.dtype == "f4" else "f8")
-    if not math.isfinite(largest := float(np.abs(planes).max())):
+    if not np.isfinite(pixels).all():
         raise ValueError("image holds NaN or infinity; replace those values")
-    # Squares of coefficients then neither overflow nor vanish.
-    unit = 2.0 ** min(math.frexp(largest)[1], np.finfo(planes.dtype).maxexp - 1)
-    planes /= unit
-    noise = _estimate_noise(planes) if sigma is None else real(sigma, "sigma", least=0) / unit
-
-    # An orthogonal cosine transform gathers what the channels share, and leaves the noise white.
-    count = len(planes)
-    mixing = np.cos(np.outer(np.arange(count), np.arange(count) + 0.5) * np.pi / count)
-    mixing /= np.linalg.norm(mixing, axis=1, keepdims=True)
-    margins = [
-        (MARGIN, _fast_length(side + 2 * MARGIN) - side - MARGIN) for side in pixels.shape[:2]
-    ]
-    padded = np.pad(_mix(mixing, planes), [(0, 0), *margins], "symmetric")
-    limit = min(noise * real(threshold, "threshold", least=0), 1e9)
-    return Noisy(padded, limit, mixing, unit, pixels.shape)
-
-
-def _mix(matrix: Array, planes: Array) -> Array:
-    return np.einsum("ij,jyx->iyx", matrix.astype(planes.dtype), planes)
-
-
-def _fast_length(length: int) -> int:
-    """The next product of 2, 3 and 5."""
-    while 30**40 % length:
-        length += 1
-    return length
-
-
-def _estimate_noise(planes: Array) -> float:
-    """From the median second difference along both axes, which smooth shading doesn't reach."""
-    if min(planes.shape[1:]) < 3:
+    if sigma is None and min(pixels.shape[:2]) < 3:
         raise ValueError("sigma must be given for an image with a side under 3 pixels")
-    detail = np.abs(np.diff(np.diff(planes, 2, axis=1), 2, axis=2))
-    # Exact zeros are mostly clipped or filled areas, which have no noise.
-    return float(np.median(detail[detail > 0])) / 6 / 0.6745 if detail.any() else 0.0
+    return (
+        pixels.astype("f4" if pixels.dtype == "f4" else "f8", copy=False),
+        None if sigma is None else real(sigma, "sigma", least=0),
+        real(threshold, "threshold", least=0),
+    )

@@ -1,4 +1,4 @@
-"""Denoising by curvelets. The patent that curvelets.py names applies."""
+"""Denoising by curvelets. The patent that _api.py names applies."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,7 +6,11 @@ from numpy.typing import ArrayLike
 from .._core.arrays import Array
 from .._core.runtime import worker_count
 from ._api import Curvelet
-from ._args import ANGLES, NEIGHBOURHOOD, check_denoise
+from ._args import check_denoise
+from ._noisy import prepare
+
+ANGLES = 8
+NEIGHBOURHOOD = 5
 
 
 def curvelet_denoise(
@@ -47,7 +51,7 @@ def curvelet_denoise(
     from scipy.ndimage import uniform_filter
 
     threads = worker_count(workers)
-    noisy = check_denoise(image, sigma, threshold)
+    noisy = prepare(*check_denoise(image, sigma, threshold))
     planes = noisy.planes
     plan = Curvelet(planes.shape[1:], angles=ANGLES, dtype=planes.dtype, workers=threads)
     levels = plan.noise_levels()

@@ -1,6 +1,7 @@
 """The curvelet transform by wrapping, straight from its definition."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers
 from .._core.arrays import Array
-from ._plan import NOT_FINITE, Plan
-from ._results import Coefficients
+from ._args import NOT_FINITE, check_coefficients, check_image
+from ._plan import Plan
+from ._results import Coefficients, Wedge
 
 
 class _Window(NamedTuple):
@@ -32,7 +34,7 @@ class Curvelet(Plan):
 
     def forward(self, image: ArrayLike, *, workers: int | None = None) -> Coefficients:
         check_workers(workers)
-        pixels = self._check_image(image)
+        pixels = check_image(image, self)
         if not np.isfinite(pixels).all():
             raise ValueError(NOT_FINITE.format("image"))
         spectrum = np.fft.fft2(pixels.astype(complex), norm="ortho")
@@ -49,7 +51,7 @@ class Curvelet(Plan):
         self, coefficients: Coefficients | ArrayLike, *, workers: int | None = None
     ) -> Array:
         check_workers(workers)
-        data = self._check_coefficients(coefficients).astype(complex)
+        data = check_coefficients(coefficients, self).astype(complex)
         if not np.isfinite(data).all():
             raise ValueError(NOT_FINITE.format("coefficients"))
         spectrum = np.zeros(self.shape, complex)
@@ -60,15 +62,37 @@ class Curvelet(Plan):
         image = np.fft.ifft2(spectrum, norm="ortho")
         return (image.real if self._real else image).astype(self.dtype)
 
-    def _build(self) -> list[tuple[int, int]]:
-        windows = [w for scale in range(self.scales) for w in self._windows_at(scale)]
+    def noise_levels(self) -> list[Array]:
+        """White noise has a flat spectrum, so a wedge gets the energy of its window."""
+        windows = iter(self._windows)
+        return [
+            np.sqrt([np.sum(next(windows).values ** 2) / math.prod(w.shape) for w in scale])
+            for scale in self.wedges
+        ]
+
+    def _build(self) -> tuple[tuple[Wedge, ...], ...]:
+        windows, wedges, start = [], [], 0
+        for scale in range(self.scales):
+            own = []
+            for index, window in enumerate(self._windows_at(scale)):
+                size, angle = math.prod(window.shape), _angle(index, self._count_at(scale))
+                own.append(Wedge(window.shape, angle, start, start + size))
+                windows.append(window)
+                start += size
+            wedges.append(tuple(own))
         vars(self).update(_windows=windows)
-        return [window.shape for window in windows]
+        return tuple(wedges)
+
+    def _count_at(self, scale: int) -> int:
+        """The number of wedges round the full circle."""
+        if scale == 0 or (scale == self.scales - 1 and self.finest == "wavelets"):
+            return 1
+        return self.angles * 2 ** math.ceil((scale - 1) / 2)
 
     def _windows_at(self, scale: int) -> Iterator[_Window]:
         rows, columns = self.shape
         cutoff = 2.0 ** (scale + 1 - self.scales) / 3
-        count = self._directions[scale]
+        count = self._count_at(scale)
 
         def lowpass(y: Array, x: Array, cutoff: float) -> Array:
             return _rise(2 - abs(y) / (rows * cutoff)) * _rise(2 - abs(x) / (columns * cutoff))
@@ -100,6 +124,17 @@ class Curvelet(Plan):
         for index in range(count // 2 if self._real else count):
             angular = falling * (before == index) + rising * (before == (index - 1) % count)
             yield _wrap(y, x, ring * angular, upright=index % (count // 2) < count // 4)
+
+
+def _angle(index: int, count: int) -> float:
+    """An edge runs at right angles to the frequency in the middle of its wedge."""
+    if count == 1:
+        return math.nan
+    # The wedges divide the edge of a square evenly, clockwise from its top left corner.
+    along = 4 * (index + 0.5) / count
+    y = np.interp(along, range(5), [-1, -1, 1, 1, -1])
+    x = np.interp(along, range(5), [-1, 1, 1, -1, -1])
+    return (math.atan2(y, x) + math.pi / 2) % math.pi
 
 
 def _rise(t: Array) -> Array:

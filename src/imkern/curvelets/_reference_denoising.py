@@ -1,13 +1,13 @@
 """Denoising by curvelets."""
 
-from itertools import product
+from itertools import count, product
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers
 from .._core.arrays import Array
-from ._args import ANGLES, NEIGHBOURHOOD, check_denoise
+from ._args import check_denoise
 from ._reference import Curvelet
 
 
@@ -20,19 +20,39 @@ def curvelet_denoise(
 ) -> Array:
     """The reference for `imkern.curvelet_denoise`."""
     check_workers(workers)
-    noisy = check_denoise(image, sigma, threshold)
-    plan = Curvelet(noisy.planes.shape[1:], angles=ANGLES, dtype=noisy.planes.dtype)
-    levels, reach = plan.noise_levels(), NEIGHBOURHOOD // 2
-    shifts = list(product(range(-reach, reach + 1), repeat=2))
-    results = []
-    for plane in noisy.planes:
-        c = plan.forward(plane)
-        for scale in range(1, plan.scales):
-            for wedge, level in zip(c[scale], levels[scale], strict=True):
-                energy = np.mean([np.roll(np.abs(wedge) ** 2, s, (0, 1)) for s in shifts], axis=0)
-                least = (noisy.limit * level) ** 2
-                strong = energy > least
-                wedge[strong] *= 1 - least / energy[strong]
-                wedge[~strong] = 0
-        results.append(plan.inverse(c))
-    return noisy.restore(np.stack(results))
+    from scipy import fft
+
+    pixels, sigma, threshold = check_denoise(image, sigma, threshold)
+    # In this unit squares neither overflow nor vanish, and dividing by it is exact.
+    unit = 2.0 ** (np.frexp(float(np.abs(pixels).max()))[1].item() - 1)
+    channels = np.atleast_3d(pixels).astype(float) / unit
+    limit = threshold * (_noise_in(channels) if sigma is None else sigma / unit)
+
+    # The transform is periodic, so the image is mirrored: by 16, and on to a 5-smooth size.
+    rows, columns = pixels.shape[:2]
+    sides = [next(n for n in count(side + 32) if pow(30, 64, n) == 0) for side in (rows, columns)]
+    margins = [(16, sides[0] - rows - 16), (16, sides[1] - columns - 16), (0, 0)]
+    mixed = np.pad(fft.dct(channels, norm="ortho"), margins, "symmetric")
+    plan = Curvelet(mixed.shape[:2], angles=8)
+    shrunk = np.dstack([_shrink(plan, plane, limit) for plane in mixed.transpose(2, 0, 1)])
+    result = fft.idct(shrunk[16 : 16 + rows, 16 : 16 + columns], norm="ortho") * unit
+    return result.reshape(pixels.shape).astype(pixels.dtype)
+
+
+def _noise_in(channels: Array) -> float:
+    """The median response to the kernel [1, -2, 1]², whose norm is 6, where that isn't 0."""
+    down = channels[:-2] - 2 * channels[1:-1] + channels[2:]
+    detail = np.abs(down[:, :-2] - 2 * down[:, 1:-1] + down[:, 2:])
+    return float(np.median(detail[detail > 0])) / (6 * 0.6745) if detail.any() else 0.0
+
+
+def _shrink(plan: Curvelet, plane: Array, limit: float) -> Array:
+    c, levels = plan.forward(plane), plan.noise_levels()
+    shifts = list(product(range(-2, 3), repeat=2))
+    for scale in range(1, plan.scales):
+        for wedge, level in zip(c[scale], levels[scale], strict=True):
+            energy = np.mean([np.roll(np.abs(wedge) ** 2, s, (0, 1)) for s in shifts], axis=0)
+            strong = np.sqrt(energy) > limit * level
+            wedge[strong] *= 1 - (limit * level / np.sqrt(energy[strong])) ** 2
+            wedge[~strong] = 0
+    return plan.inverse(c)

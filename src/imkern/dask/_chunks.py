@@ -1,6 +1,6 @@
 """Dask arrays as arguments, and running a kernel on each chunk with a halo round it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Array, as_mask, split_masked
+from .._core.halos import joined, spans, with_halo
 from .._core.runtime import worker_count
 
 Lazy = Any  # a Dask array
-Box = tuple[slice, ...]
 
 
 def threads(workers: int | None) -> int:
@@ -56,15 +56,6 @@ def specimen(array: Lazy, value: int = 0) -> Array:
 
 def at_least(array: Lazy, sides: Sequence[int]) -> Lazy:
     """Join neighbouring chunks until each is as long as `sides`, or is the whole axis."""
-
-    def joined(chunks: Iterable[int], least: int) -> tuple[int, ...]:
-        lengths = [0]
-        for length in chunks:
-            lengths += [0] if lengths[-1] >= max(least, 1) else []
-            lengths[-1] += length
-        short = len(lengths) > 1 and lengths[-1] < max(least, 1)
-        return (*lengths[:-2], sum(lengths[-2:])) if short else tuple(lengths)
-
     return (
         array.rechunk(tuple(map(joined, array.chunks, sides))) if array.size else array.rechunk(-1)
     )
@@ -110,8 +101,10 @@ def _trimmed(
     *blocks: Array,
     block_id: tuple[int, ...],
 ) -> Array:
-    own: list[Any] = [...]
-    for lengths, depth, number in zip(chunks, depths, block_id[-len(depths) :], strict=True):
-        own.append(slice(start := depth if number else 0, start + lengths[number]))
+    place = tuple(
+        spans(lengths)[n] for lengths, n in zip(chunks, block_id[-len(chunks) :], strict=True)
+    )
+    _, own = with_halo(place, depths, list(map(sum, chunks)))
+    result = function(*blocks)
     # A copy, since a view would keep the halo in memory.
-    return np.ascontiguousarray(function(*blocks)[*own])
+    return np.ascontiguousarray(result[(slice(None),) * (result.ndim - len(own)) + own])

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from .._core.arrays import Array, check_fits
 from ..histograms import _api as kernels
-from ..histograms._args import Axes, Binning, Bins, check_axis, is_count
+from ..histograms._args import Axes, Bins, check_axis, is_count
+from ..histograms._binning import to_density
 from ._chunks import Lazy, as_lazy, lazy_mask, meta, specimen, threads
 from ._range import data_range
 
@@ -128,7 +129,7 @@ def _count(
 
 
 def _density(counts: Array, edges: Array) -> Array:
-    return Binning([], [edges], None, None, ()).density(counts)
+    return to_density(counts, [edges])
 
 
 def _count_colours(block: Array, mask: Array | None, workers: int) -> Array:

@@ -1,7 +1,6 @@
 """Morphological profiles."""
 
 from collections.abc import Iterable
-from functools import partial
 
 import dask.array as da
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from .._core.arrays import Array
 from ..morphology import _profiles as kernels
-from ..morphology._args_profiles import check_bands, check_disks, check_sizes
+from ..morphology._args_profiles import check_bands, check_radii
 from ._chunks import Lazy, map_halos, specimen, threads
 from ._morphology import closing, lazy_image, opening
 from ._reconstruction import reconstruct
@@ -29,18 +28,20 @@ def profile(
     >>> profile(da.pad(da.full((3, 3), 9), 4), [1, 2])[:, 4, 4].compute()
     array([9, 9, 9, 9, 0])
     """
-    pixels, sizes = lazy_image(image), check_sizes(radii, "radii")
+    pixels, sizes = lazy_image(image), check_radii(radii, reconstruction)
     check_bands(specimen(pixels))
-    scales = check_disks(sizes, reconstruction, pixels.shape)
+    scales = kernels.disk_scales(sizes, reconstruction, pixels.shape)
     if reconstruction != "full":
         # Two passes of the disk, then one of the limit on the reconstruction, and its steps.
         reach = (
             len(disk) - 1 + 2 * (max(pixels.shape) if d is None else d) for (disk,), d in scales
         )
         depths = [depth := max(reach, default=0), depth, 0][: pixels.ndim]
-        block = partial(
-            kernels.profile, radii=sizes, reconstruction=reconstruction, workers=threads(workers)
-        )
+        count = threads(workers)
+
+        def block(image: Array) -> Array:
+            return kernels.stack(check_bands(image), scales, count)
+
         return map_halos(block, [pixels], depths, pixels.dtype, (2 * len(sizes) + 1,))
 
     def in_plane(footprint: Array) -> Array:

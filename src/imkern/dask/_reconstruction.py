@@ -17,9 +17,9 @@ from dask.delayed import Delayed
 from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import ArrayLike
 
-from .._core.arrays import Array
+from .._core.arrays import Array, dtype_limits
 from ..morphology import _api as kernels
-from ..morphology._args import check_connectivity, check_reconstruct, limits
+from ..morphology._args import check_connectivity, check_reconstruct
 from ._chunks import Lazy, at_least, map_halos, meta, specimen, threads
 from ._morphology import lazy_image
 
@@ -86,7 +86,7 @@ class _Job(NamedTuple):
         if not halo:
             return self.kernel(seed, mask)
         seed, mask, _, _ = check_reconstruct(seed, mask, self.method, None, None)
-        nothing = np.array(limits(seed.dtype)[self.method == "erosion"], seed.dtype)
+        nothing = np.array(dtype_limits(seed.dtype)[self.method == "erosion"], seed.dtype)
         framed = [
             np.pad(x, np.c_[self.reach, self.reach], constant_values=nothing) for x in (seed, mask)
         ]

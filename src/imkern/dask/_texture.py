@@ -12,14 +12,15 @@ from dask import delayed
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Array, choice
-from .._core.extrema import extrema_on
 from ..texture import _api as kernels
+from ..texture._aggregation import AGGREGATIONS, mean_of_present
 from ..texture._args import (
     Pixels,
     check_matrices_fit,
     check_offsets,
     check_pixels,
     check_quantize,
+    check_span,
     level_dtype,
 )
 from ..texture._args_features import (
@@ -30,9 +31,8 @@ from ..texture._args_features import (
     check_map_features,
     check_wanted,
     check_window,
-    mean_of_present,
 )
-from ..texture._levels import read_texture, uniform_levels
+from ..texture._levels import Quantization, read_texture, uniform_levels
 from ._chunks import (
     Lazy,
     as_lazy,
@@ -46,7 +46,6 @@ from ._chunks import (
 )
 from ._range import data_range
 
-Settings = tuple[Array, int, Any]  # offsets, levels and range
 _MOST_IN_ONE_TASK = 2**24
 
 
@@ -68,11 +67,11 @@ def quantize(
     """
     choice(method, "method", ("uniform",))
     values, count = as_lazy(image, "image"), threads(workers)
-    kernels.quantize(specimen(values), levels, range=range)
+    _, _, levels, limits = check_quantize(specimen(values), levels, range, method, None)
     ends, used = None, lazy_mask(mask, values)
-    if range is None:
+    if limits is None:
         ends, (values, used) = data_range(values, used, workers=count)
-    block = partial(_quantize, levels=levels, range=range, workers=count)
+    block = partial(_quantize, levels, limits, count)
     return da.map_blocks(block, values, used, ends, meta=meta(values, level_dtype(levels)))
 
 
@@ -125,11 +124,13 @@ def haralick(
         raise ValueError("labels and index need the image in memory; give mask=(labels == id)")
     wanted, count = check_wanted(features, first_level, base), threads(workers)
     pixels = _check(image, offsets, levels, range, mask)
-    pixels, aggregation = check_aggregate(pixels, offsets is None, aggregate)
+    check_aggregate(aggregate, pixels, offsets is None)
     shape: tuple[int, ...]
-    if aggregation is None:
+    if aggregate is None:
         values, shape = _describe(pixels, wanted, False, count), (len(pixels.offsets),)
     else:
+        aggregation = AGGREGATIONS[aggregate]
+        pixels = aggregation.with_default_offsets(pixels) if offsets is None else pixels
         slabs = aggregation.slabs(len(pixels.image)) if pixels.image.ndim == 3 else [slice(None)]
         parts = [_describe(_part(pixels, slab), wanted, aggregation.merge, count) for slab in slabs]
         values, shape = delayed(mean_of_present)(delayed(np.stack)(parts), (0, -1)), ()
@@ -158,17 +159,17 @@ def texture_map(
     array([[0., 0., 2., 4., 4.]], dtype=float32)
     """
     pixels, count = _check(image, offsets, levels, range, mask), threads(workers)
-    check_wanted(None, first_level, base)
-    radii = check_window(window, pixels.image.shape)[-pixels.image.ndim :]
-    functions = check_map_features(features, pixels._replace(image=specimen(pixels.image)))
-    options: dict[str, Any] = {
-        "levels": levels,
-        "range": range,
-        "first_level": first_level,
-        "base": base,
-    }
-    block = partial(_maps, window, _steps(pixels), functions, workers=count, **options)
-    maps = map_halos(block, [pixels.image, pixels.mask], radii, np.float32, (len(functions),))
+    conventions = check_wanted(None, first_level, base)
+    radii = check_window(window, pixels.image.shape)
+    settings = _settings(pixels)
+    functions = check_map_features(features, settings)
+
+    def block(image: Array, mask: Array | None) -> Array:
+        found = kernels.maps_of(settings.holding(image, mask), radii, functions, conventions, count)
+        return np.stack(list(found.values()))
+
+    depths = radii[-pixels.image.ndim :]
+    maps = map_halos(block, [pixels.image, pixels.mask], depths, np.float32, (len(functions),))
     return dict(zip(functions, maps, strict=True))
 
 
@@ -181,6 +182,11 @@ def _check(image: ArrayLike, offsets: Any, levels: int | None, range: Any, mask:
     return checked._replace(
         image=values, mask=lazy_mask(mask, values), offsets=check_offsets(offsets, values.shape)
     )
+
+
+def _settings(pixels: Pixels) -> Pixels:
+    """What a task needs, without the whole scene's graph."""
+    return pixels._replace(image=specimen(pixels.image), mask=None)
 
 
 def _steps(pixels: Pixels) -> Array:
@@ -204,7 +210,7 @@ def _matrices(pixels: Pixels, first_level: int, workers: int) -> Lazy:
         for a in pixels[:2]
     )
     parts = da.map_blocks(
-        partial(_count_pairs, (_steps(pixels), *pixels[3:]), image.chunks, first_level, workers),
+        partial(_count_pairs, _settings(pixels), image.chunks, first_level, workers),
         *blocks,
         chunks=(*[1] * image.ndim, *shape),
         new_axis=[image.ndim + n for n in (0, 1, 2)],
@@ -214,7 +220,7 @@ def _matrices(pixels: Pixels, first_level: int, workers: int) -> Lazy:
 
 
 def _count_pairs(
-    settings: Settings,
+    settings: Pixels,
     chunks: Sequence[Sequence[int]],
     first_level: int,
     workers: int,
@@ -223,7 +229,7 @@ def _count_pairs(
     block_id: tuple[int, ...],
 ) -> Array:
     """Count all the pairs in the block, less those that lie wholly in its halo along some axis."""
-    pixels = check_pixels(block, *settings, mask)
+    pixels = settings.holding(block, mask)
     grey, used, offsets, levels = read_texture(pixels, workers, first_level)
     own = [lengths[number] for lengths, number in zip(chunks, block_id, strict=False)]
     starts = [
@@ -247,42 +253,30 @@ def _describe(pixels: Pixels, wanted: Wanted, merge: bool, workers: int) -> Any:
         return delayed(kernels.describe_matrices)(
             matrices, delayed(wanted, traverse=False), True, workers
         )
-    whole = partial(_describe_whole, (_steps(pixels), *pixels[3:]), wanted, merge, workers)
+    whole = partial(_describe_whole, _settings(pixels), wanted, merge, workers)
     return delayed(whole)(pixels.image, pixels.mask)
 
 
 def _describe_whole(
-    settings: Settings,
+    settings: Pixels,
     wanted: Wanted,
     merge: bool,
     workers: int,
     image: Array,
     mask: Array | None,
 ) -> Array:
-    texture = read_texture(check_pixels(image, *settings, mask), workers, wanted.first_level)
+    texture = read_texture(settings.holding(image, mask), workers, wanted.first_level)
     return kernels.describe(texture, None, None, wanted, merge, workers)
 
 
 def _quantize(
-    block: Array, mask: Array | None, ends: Array | None, levels: int, range: Any, workers: int
-) -> Array:
-    extrema = extrema_on(workers) if ends is None else lambda *_: ends.item()
-    return uniform_levels(check_quantize(block, levels, range, "uniform", mask, extrema), workers)
-
-
-def _maps(
-    window: Any,
-    offsets: Array,
-    functions: dict[str, Any],
+    levels: int,
+    limits: tuple[float, float] | None,
+    workers: int,
     block: Array,
     mask: Array | None,
-    **options: Any,
+    ends: Array,
 ) -> Array:
-    found: dict[str, Array] = {}
-    builtin = [name for name, function in functions.items() if function is None]
-    for features in (builtin, {name: function for name, function in functions.items() if function}):
-        if features:
-            found |= kernels.texture_map(
-                block, window, offsets, mask=mask, features=features, **options
-            )
-    return np.stack([found[name] for name in functions])
+    values, used, _, _ = check_quantize(block, levels, None, "uniform", mask)
+    low, high = limits or check_span(ends.item(), levels)
+    return uniform_levels(Quantization(values, used, levels, low, high), workers)

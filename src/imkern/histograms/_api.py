@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from .. import _imkern_native as native
 from .._core.arrays import Array
-from .._core.extrema import extrema_on, memory_order
+from .._core.extrema import memory_order
 from .._core.runtime import worker_count
-from ._args import Axes, Binning, Bins, check_histogram, check_histogramdd, check_rgb
+from ._args import Axes, Bins, check_histogram, check_histogramdd, check_rgb
+from ._binning import Binning, bin_points, bin_values, to_density
 
 
 def histogram(
@@ -61,9 +62,9 @@ def histogram(
            [0, 3]])
     """
     threads = worker_count(workers)
-    job = check_histogram(a, bins, range, weights, mask, axis, extrema_on(threads))
+    job = bin_values(check_histogram(a, bins, range, weights, mask, axis), threads)
     counts = _count(job, threads)
-    return job.density(counts) if density else counts, job.edges[0]
+    return to_density(counts, job.edges) if density else counts, job.edges[0]
 
 
 def histogramdd(
@@ -101,9 +102,9 @@ def histogramdd(
            [0, 1]])
     """
     threads = worker_count(workers)
-    job = check_histogramdd(sample, bins, range, weights, extrema_on(threads))
+    job = bin_points(check_histogramdd(sample, bins, range, weights), threads)
     counts = _count(job, threads)
-    return job.density(counts) if density else counts, job.edges
+    return to_density(counts, job.edges) if density else counts, job.edges
 
 
 def hsv_histogram(

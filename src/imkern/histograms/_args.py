@@ -1,7 +1,6 @@
-"""Samples, weights and bin edges. The edges are NumPy's to the bit."""
+"""Samples, weights and bins."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from .._core.arrays import (
     Array,
-    Extrema,
     as_array,
     as_mask,
     check_fits,
@@ -26,34 +24,16 @@ Axes = int | tuple[int, ...] | None
 _MOST_BINS = 2**31 - 2**8
 
 
-class Binning(NamedTuple):
-    """Points with one coordinate in each column. The first axes, `kept`, are not reduced."""
+class Sample(NamedTuple):
+    """Points with one coordinate in each column, and the bins that are asked for along each."""
 
     columns: list[Array]
-    edges: list[Array]
     mask: Array | None
     weights: Array | None
-    kept: tuple[int, ...]
-
-    @property
-    def bins(self) -> tuple[int, ...]:
-        return tuple(len(edges) - 1 for edges in self.edges)
-
-    def transpose(self, axes: Sequence[int]) -> "Binning":
-        return self._replace(
-            columns=[column.transpose(axes) for column in self.columns],
-            mask=None if self.mask is None else self.mask.transpose(axes),
-            weights=None if self.weights is None else self.weights.transpose(axes),
-        )
-
-    def density(self, counts: Array) -> Array:
-        """Scale the counts so that each histogram integrates to 1; NaN if it is empty."""
-        dims = len(self.edges)
-        total = counts.sum(axis=tuple(range(-dims, 0)), keepdims=True)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            for d, edges in enumerate(self.edges):
-                counts = counts / np.diff(edges).astype(float).reshape(-1, *[1] * (dims - 1 - d))
-            return counts / total
+    bins: list[int | str | Array]  # a count, a rule or the edges
+    ranges: list[Any]
+    kept: tuple[int, ...] = ()  # the shape of the axes that aren't reduced
+    order: list[int] | None = None  # of the axes, that puts those first
 
 
 def check_histogram(
@@ -63,45 +43,29 @@ def check_histogram(
     weights: ArrayLike | None,
     mask: ArrayLike | None,
     axis: Axes,
-    extrema: Extrema,
-) -> Binning:
+) -> Sample:
     values, unmasked = split_masked(a, "a")
     factors, weighted = _check_weights(weights, values.shape)
     used = as_mask(mask, values.shape, unmasked, weighted)
-    axes, kept = check_axis(axis, values.shape)
-    dtype = np.dtype(np.uint8) if values.dtype == bool else values.dtype
-    column = without_half(values)
-
-    if isinstance(bins, str) or is_count(bins):
-        if range is None:
-            ends = _finite_extrema(column, used, "a", extrema).astype(dtype)
-        else:
-            low, high = interval(range, "range")
-            ends = np.empty(0, dtype)
-            if dtype.kind in "iu" and dtype.itemsize == 8 and max(-low, high) >= 2**53:
-                # NumPy tests the range exactly, before it rounds the values to float64.
-                used = as_mask(used, values.shape, (values >= range[0]) & (values <= range[1]))
-        if isinstance(bins, str):
-            if factors is not None:
-                raise TypeError(f"bins={bins!r} can't take weights; give a number of bins")
-            bins = _estimate_bins(values if used is None else values[used], dtype, bins, range)
-        count = _check_count(bins, kept)
-        try:
-            with np.errstate(over="ignore", invalid="ignore"):
-                edges = np.histogram_bin_edges(ends, count, range)
-        except ValueError as error:
-            raise ValueError(f"{error} Give fewer bins or a wider range.") from None
-        _check_spacing(edges)
+    order, kept = check_axis(axis, values.shape)
+    spec: int | str | Array
+    if isinstance(bins, str):
+        if factors is not None:
+            raise TypeError(f"bins={bins!r} can't take weights; give a number of bins")
+        spec = bins
+    elif is_count(bins):
+        spec = _check_count(bins, kept)
     else:
-        edges = _check_edges(bins)
-        _check_total([len(edges) - 1], kept)
-    binning = Binning([column], [edges], used, factors, kept)
-    return binning if axes is None else binning.transpose(axes)
+        spec, range = _check_edges(bins), None
+        _check_total([len(spec) - 1], kept)
+    if range is not None:
+        interval(range, "range")
+    return Sample([_as_numbers(values)], used, factors, [spec], [range], kept, order)
 
 
 def check_histogramdd(
-    sample: ArrayLike, bins: Any, range: Any, weights: ArrayLike | None, extrema: Extrema
-) -> Binning:
+    sample: ArrayLike, bins: Any, range: Any, weights: ArrayLike | None
+) -> Sample:
     columns, masks = _check_sample(sample)
     dims, shape = len(columns), columns[0].shape
     factors, weighted = _check_weights(weights, shape)
@@ -110,23 +74,29 @@ def check_histogramdd(
     ranges = _one_for_each([None] * dims if range is None else range, dims, "range")
     specs = [_check_count(spec, ()) if is_count(spec) else _check_edges(spec) for spec in specs]
     _check_total([spec if isinstance(spec, int) else len(spec) - 1 for spec in specs], ())
+    for spec, limits in zip(specs, ranges, strict=True):
+        if isinstance(spec, int) and limits is not None:
+            interval(limits, "range")
+    return Sample(list(map(_as_numbers, columns)), used, factors, specs, ranges)
 
-    dtype = np.result_type(np.uint8 if columns[0].dtype == bool else columns[0], *columns)
-    columns = [without_half(column) for column in columns]
-    edges = []
-    for column, spec, limits in zip(columns, specs, ranges, strict=True):
-        if isinstance(spec, int):
-            if limits is None:
-                ends = _finite_extrema(column, used, "sample", extrema).astype(dtype)
-                low, high = ends if len(ends) else (0, 1)
-            else:
-                interval(limits, "range")
-                low, high = limits
-            if low == high:
-                low, high = low - 0.5, high + 0.5
-            spec = _check_spacing(np.linspace(low, high, spec + 1))
-        edges.append(spec)
-    return Binning(columns, edges, used, factors, ())
+
+def numpys_edges(values: Array, bins: int | str, range: Any, kept: tuple[int, ...]) -> Array:
+    """Call `numpy.histogram_bin_edges`, but refuse what would exhaust memory or overflow."""
+    if isinstance(bins, str):
+        _refuse_a_wild_rule(values.ravel(), bins, range, kept)
+    try:
+        with np.errstate(over="ignore", invalid="ignore"):
+            edges = np.histogram_bin_edges(values, bins, range)
+    except ValueError as error:
+        cure = "" if "estimator" in str(error) else " Give fewer bins or a wider range."
+        raise ValueError(f"{error}{cure}") from None
+    if isinstance(bins, str):
+        _check_total([len(edges) - 1], kept)
+    return check_spacing(edges)
+
+
+def _as_numbers(values: Array) -> Array:
+    return values.view(np.uint8) if values.dtype == bool else values
 
 
 def check_rgb(rgb: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Array | None]:
@@ -190,8 +160,7 @@ def check_axis(axis: Axes, shape: tuple[int, ...]) -> tuple[list[int] | None, tu
     return kept + sorted(reduced), tuple(shape[d] for d in kept)
 
 
-def _finite_extrema(values: Array, mask: Array | None, name: str, extrema: Extrema) -> Array:
-    ends = extrema(values, mask)
+def check_finite(ends: Array, name: str) -> Array:
     if not all(map(math.isfinite, ends.tolist())):
         raise ValueError(f"{name} holds NaN or infinity; give range=, which leaves them out")
     return ends
@@ -222,28 +191,24 @@ def _check_edges(bins: Any) -> Array:
     return edges.copy()
 
 
-def _check_spacing(edges: Array) -> Array:
+def check_spacing(edges: Array) -> Array:
     if not math.isfinite(edges[0]) or not math.isfinite(edges[-1]):
         raise ValueError(f"the range is too wide for {edges.dtype}; give a narrower range=")
     return edges
 
 
-def _estimate_bins(values: Array, dtype: np.dtype[Any], rule: str, range: Any) -> int:
-    """Return the number of bins that NumPy's rule gives, without making too many edges."""
-    values = values.astype(dtype, copy=False).ravel()
-    if range is not None:
-        values = within(values, *range)
-    if len(values):
-        low, high = values.min().item(), values.max().item()
-        span = float(high - low if range is None else range[1] - range[0])
-        if rule == "fd":
-            # The one rule whose count has no bound, even over the data's own range.
-            width = 2.0 * np.subtract(*np.percentile(values, [75, 25])) * len(values) ** (-1 / 3)
-            width = max(width, 1) if width and dtype.kind in "iu" else width
-            first, last = (values.min(), values.max()) if range is None else range
-            span = np.subtract(last, first) if dtype.kind == "f" else span
-            return math.ceil(min(span / width, 2.0**62)) if width else 1
-        if span > 1000 * (high - low) > 0:
-            own = len(np.histogram_bin_edges(values, rule))
-            _check_count(math.ceil(min((own - 2) * span / (high - low), 2.0**62)) + 1, ())
-    return len(np.histogram_bin_edges(values, rule, range)) - 1
+def _refuse_a_wild_rule(values: Array, rule: str, range: Any, kept: tuple[int, ...]) -> None:
+    """Estimate the number of bins without making their edges, where it could be vast."""
+    values = values if range is None else within(values, *range)
+    if not len(values):
+        return
+    low, high = values.min().item(), values.max().item()
+    span, count = float(high - low if range is None else range[1] - range[0]), 1.0
+    if rule == "fd":
+        # The one rule whose count has no bound, even over the data's own range.
+        quartiles = np.percentile(values, [25, 75]).tolist()
+        if width := 2 * (quartiles[1] - quartiles[0]) / len(values) ** (1 / 3):
+            count = span / (max(width, 1) if values.dtype.kind in "iu" else width)
+    elif span > 1000 * (high - low) > 0:
+        count = (len(np.histogram_bin_edges(values, rule)) - 2) * span / (high - low)
+    _check_count(math.floor(min(count, 2.0**62)) + 1, kept)

@@ -7,8 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers, extrema
-from .._core.arrays import Array
-from ._args import Axes, Binning, Bins, check_histogram, check_histogramdd, check_rgb
+from .._core.arrays import Array, without_half
+from ._args import (
+    Axes,
+    Bins,
+    Sample,
+    check_finite,
+    check_histogram,
+    check_histogramdd,
+    check_rgb,
+    check_spacing,
+    numpys_edges,
+)
 
 HUE_EDGES = (15, 25, 45, 55, 80, 108, 140, 165, 190, 220, 255, 275, 290, 316, 330, 345)
 PERCENT_EDGES = (15, 40, 75)
@@ -27,9 +37,16 @@ def histogram(
 ) -> tuple[Array, Array]:
     """The reference for `imkern.histogram`."""
     check_workers(workers)
-    job = check_histogram(a, bins, range, weights, mask, axis, extrema)
-    counts = _count(job)
-    return job.density(counts) if density else counts, job.edges[0]
+    job = check_histogram(a, bins, range, weights, mask, axis)
+    (values,), (edges,), (limits,) = job.columns, job.bins, job.ranges
+    used = np.ones(values.shape, bool) if job.mask is None else job.mask
+    if not isinstance(edges, np.ndarray):
+        if limits is None:
+            check_finite(extrema(values, used), "a")
+        elif values.dtype.kind in "iu":
+            used = used & (values >= limits[0]) & (values <= limits[1])
+        edges = numpys_edges(values[used], edges, limits, job.kept)
+    return _count(job, used, [edges], density), edges
 
 
 def histogramdd(
@@ -43,9 +60,19 @@ def histogramdd(
 ) -> tuple[Array, list[Array]]:
     """The reference for `imkern.histogramdd`."""
     check_workers(workers)
-    job = check_histogramdd(sample, bins, range, weights, extrema)
-    counts = _count(job)
-    return job.density(counts) if density else counts, job.edges
+    job = check_histogramdd(sample, bins, range, weights)
+    points = np.stack(job.columns)
+    used = np.ones(points.shape[1], bool) if job.mask is None else job.mask
+    edges = []
+    for values, spec, limits in zip(points, job.bins, job.ranges, strict=True):
+        if isinstance(spec, int):
+            if limits is None:
+                limits = check_finite(extrema(values, used), "sample") if used.any() else (0, 1)
+            is_flat = limits[0] == limits[1]
+            ends = (limits[0] - 0.5, limits[1] + 0.5) if is_flat else tuple(limits)
+            spec = check_spacing(np.linspace(ends[0], ends[1], spec + 1))
+        edges.append(np.asarray(spec))
+    return _count(job, used, edges, density), edges
 
 
 def hsv_histogram(
@@ -69,18 +96,28 @@ def hsv_histogram(
     return np.bincount(16 * h + 4 * s + v, minlength=256).reshape(16, 4, 4)
 
 
-def _count(job: Binning) -> Array:
-    shape = job.columns[0].shape
-    used = np.ones(shape, bool) if job.mask is None else job.mask
+def _count(job: Sample, used: Array, edges: list[Array], density: bool) -> Array:
     # Each value's place in the flat result: first its histogram, then its bin along each axis.
-    cells = np.arange(math.prod(job.kept)).reshape(job.kept + (1,) * (len(shape) - len(job.kept)))
-    for values, edges in zip(job.columns, job.edges, strict=True):
-        used = used & (values >= edges[0]) & (values <= edges[-1])
-        cells = cells * (len(edges) - 1) + np.searchsorted(edges[1:-1], values, side="right")
+    kept_axes = (job.order or [])[: len(job.kept)]
+    spread = [side if axis in kept_axes else 1 for axis, side in enumerate(used.shape)]
+    cells = np.arange(math.prod(job.kept)).reshape(spread)
+    for values, along in zip(job.columns, edges, strict=True):
+        values = without_half(values)
+        used = used & (values >= along[0]) & (values <= along[-1])
+        cells = cells * (len(along) - 1) + np.searchsorted(along[1:-1], values, side="right")
 
-    result = job.kept + job.bins
+    shape = (*job.kept, *(len(along) - 1 for along in edges))
+    counts: Array
     if job.weights is None:
-        return np.bincount(cells[used], minlength=math.prod(result)).reshape(result)
-    sums = np.zeros(math.prod(result), np.result_type(job.weights, np.float64))
-    np.add.at(sums, cells[used], job.weights[used].astype(sums.dtype))
-    return sums.reshape(result)
+        counts = np.bincount(cells[used], minlength=math.prod(shape))
+    else:
+        counts = np.zeros(math.prod(shape), np.result_type(job.weights, np.float64))
+        np.add.at(counts, cells[used], job.weights[used].astype(counts.dtype))
+    counts = counts.reshape(shape)
+    if not density:
+        return counts
+    totals = counts.sum(axis=tuple(range(len(job.kept), len(shape))), keepdims=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for axis, along in enumerate(edges, len(job.kept)):
+            counts = (counts.swapaxes(axis, -1) / np.diff(along).astype(float)).swapaxes(axis, -1)
+        return counts / totals

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core._reference import check_workers, extrema
+from .._core._reference import check_workers
 from .._core.arrays import Array
-from ..texture._args import to_texture
-from ..texture._reference import to_levels
+from ..texture._reference import read_volume
 from ._args import NAMES, check_moments
 
 
@@ -21,11 +20,10 @@ def isodensity_moments(
     """The reference for `imkern.isodensity_moments`."""
     check_workers(workers)
     pixels = check_moments(images, levels, range, mask)
-    greys, used, _, levels = to_texture(pixels, extrema, to_levels)
+    (greys, used), levels = read_volume(pixels), pixels.levels
     found = np.empty((len(NAMES), len(greys), levels))
     for number, level in np.ndindex(len(greys), levels):
-        band = greys[number] == level
-        y, x = np.nonzero(band if used is None else band & used[number])
+        y, x = np.nonzero((greys[number] == level) & used[number])
         row, column = (y.mean(), x.mean()) if len(y) else (np.nan, np.nan)
         down, across = y - row, x - column
         found[:, number, level] = len(y), row, column, down @ down, down @ across, across @ across

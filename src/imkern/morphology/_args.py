@@ -1,11 +1,12 @@
 """Images and footprints."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.arrays import Array, as_array, check_fits, choice, integer
+from .._core.arrays import Array, as_array, check_fits, choice, integer, real
 
 
 def check_image(image: ArrayLike, name: str = "image") -> Array:
@@ -56,20 +57,46 @@ def check_reconstruct(
     return low, high, check_connectivity(footprint, low.shape), steps
 
 
+def check_distance(distance: int | None, shape: tuple[int, ...]) -> int | None:
+    """A distance that no path can reach is that of full reconstruction."""
+    if distance is None or integer(distance, "distance", least=0) >= math.prod(shape):
+        return None
+    return int(distance)
+
+
+def check_height(h: float, dtype: np.dtype[Any]) -> float:
+    h = real(h, "h", least=0)
+    if h % 1 and dtype.kind != "f":
+        raise ValueError(f"h must be a whole number for {dtype}; convert the image to float")
+    return h
+
+
+def check_peak_height(h: float) -> float:
+    if (h := real(h, "h", least=0)) == 0:
+        raise ValueError("h must be above 0; a very small h finds all the regional extrema")
+    return h
+
+
 def refuse_nan(image: Array, name: str) -> Array:
     if image.dtype.kind == "f" and np.isnan(image.min(initial=0)):
         raise ValueError(f"{name} holds NaN; replace it")
     return image
 
 
-def limits(dtype: np.dtype[Any]) -> tuple[float, float]:
-    """Return the lowest and highest value of a dtype."""
-    if dtype.kind in "iu":
-        return np.iinfo(dtype).min, np.iinfo(dtype).max
-    return (False, True) if dtype.kind == "b" else (-np.inf, np.inf)
-
-
 def _fits_float64(array: Array) -> bool:
     if array.dtype.kind == "f" or array.itemsize < 8:
         return True
     return int(array.min(initial=0)) >= -(2**53) and int(array.max(initial=0)) <= 2**53
+
+
+def check_disk(radius: float) -> float:
+    radius = real(radius, "radius", least=0)
+    check_fits((2 * math.floor(radius) + 1,) * 2, bool, "use a smaller radius")
+    return radius
+
+
+def check_line(length: int, angle: float) -> tuple[int, float]:
+    length, angle = integer(length, "length", least=1), real(angle, "angle")
+    slant = min(abs(math.sin(angle)), abs(math.cos(angle)))
+    check_fits((length, math.ceil(length * slant) + 24), bool, "use a shorter length")
+    return length, angle

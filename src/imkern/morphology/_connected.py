@@ -5,15 +5,16 @@ from numpy.typing import ArrayLike
 
 from .._core.arrays import Array
 from ._api import closing, dilate, erode, opening, reconstruct
-from ._args import check_image, limits, refuse_nan
-from ._args_connected import (
-    ball,
+from ._args import (
     check_distance,
-    check_hole_footprint,
-    complement,
-    lowered,
-    peak_seed,
+    check_footprint,
+    check_height,
+    check_image,
+    check_peak_height,
+    refuse_nan,
 )
+from ._footprints import clipped_ball
+from ._seeds import border_seed, complement, lowered, peak_seed
 
 
 def opening_by_reconstruction(
@@ -87,7 +88,8 @@ def suppress_maxima(
     array([0, 1, 1, 6, 1])
     """
     pixels = refuse_nan(check_image(image), "image")
-    return reconstruct(lowered(pixels, h), pixels, footprint=footprint, workers=workers)
+    seed = lowered(pixels, check_height(h, pixels.dtype))
+    return reconstruct(seed, pixels, footprint=footprint, workers=workers)
 
 
 def suppress_minima(
@@ -122,7 +124,7 @@ def h_maxima(
     array([False,  True, False,  True, False, False])
     """
     pixels = refuse_nan(check_image(image), "image")
-    seed, tall = peak_seed(pixels, h)
+    seed, tall = peak_seed(pixels, check_peak_height(h))
     return tall & (reconstruct(seed, pixels, footprint=footprint, workers=workers) == seed)
 
 
@@ -150,7 +152,8 @@ def fill_holes(
         For bool, this fills the background that the border can't reach.
     footprint : array_like of bool, optional
         How the background is connected; by default through faces alone, so that a ring of diagonal
-        steps holds.
+        steps holds. The background enters wherever the footprint reaches in from outside the
+        image, as in SciPy's `binary_fill_holes`.
     workers : int, optional
 
     Examples
@@ -159,9 +162,11 @@ def fill_holes(
     array([1, 5, 4, 4, 0])
     """
     pixels = refuse_nan(check_image(image), "image")
-    neighbours = check_hole_footprint(footprint, pixels.shape)
-    seed = pixels.copy(order="K")
-    seed[(slice(1, -1),) * seed.ndim] = limits(seed.dtype)[1]
+    given = None if footprint is None else check_footprint(footprint, pixels.ndim)
+    seed, neighbours = (
+        border_seed(pixels, given),
+        clipped_ball(1, pixels.shape) if given is None else given,
+    )
     return reconstruct(seed, pixels, method="erosion", footprint=neighbours, workers=workers)
 
 
@@ -173,6 +178,6 @@ def restore(
         return seed
     if distance is not None:
         spread, hold = (dilate, np.minimum) if method == "dilation" else (erode, np.maximum)
-        reach = spread(seed, ball(distance, image.shape), workers=workers)
+        reach = spread(seed, clipped_ball(distance, image.shape), workers=workers)
         image = hold(reach, image, out=reach)
     return reconstruct(seed, image, method=method, steps=distance, workers=workers)

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from .._core.arrays import Array, check_fits, integer, real
+from .._core.arrays import Array, check_fits
+from ._args import check_disk, check_line
 
 
 def disk(radius: float) -> Array:
@@ -17,9 +18,8 @@ def disk(radius: float) -> Array:
            [1, 1, 1],
            [0, 1, 0]])
     """
-    radius = real(radius, "radius", least=0)
+    radius = check_disk(radius)
     reach = math.floor(radius)
-    check_fits((2 * reach + 1, 2 * reach + 1), bool, "use a smaller radius")
     squares = np.arange(-reach, reach + 1) ** 2
     return squares <= math.floor(radius * radius) - squares[:, None]
 
@@ -41,12 +41,10 @@ def line(length: int, angle: float) -> Array:
            [0, 0, 1, 0, 0],
            [0, 0, 0, 1, 1]])
     """
-    length = integer(length, "length", least=1)
-    angle = real(angle, "angle")
+    length, angle = check_line(length, angle)
     down, right = math.sin(angle), math.cos(angle)
     steep = abs(down) > abs(right)
     major, minor = (down, right) if steep else (right, down)
-    check_fits((length, math.ceil(length * abs(minor)) + 24), bool, "use a shorter length")
     before, after = _nearest(np.array([length // 2, (length - 1) // 2]) * abs(major))
     along = np.arange(-before, after + 1)
     across = _nearest(along * (minor / major))
@@ -61,3 +59,11 @@ def line(length: int, angle: float) -> Array:
 def _nearest(values: Array) -> Array:
     """Round halves away from zero, even where a sine's last bit falls short of one."""
     return np.copysign(np.floor(np.abs(values) + 0.5 + 1e-9), values).astype(np.int64)
+
+
+def clipped_ball(radius: int, shape: tuple[int, ...]) -> Array:
+    """The disk of any number of axes, less what reaches across the whole image."""
+    reaches = [min(radius, max(side - 1, 0)) for side in shape]
+    check_fits(tuple(2 * reach + 1 for reach in reaches), np.int64, "use a smaller distance")
+    steps = np.ix_(*(np.arange(-reach, reach + 1) for reach in reaches))
+    return np.asarray(sum(step**2 for step in steps) <= radius**2)

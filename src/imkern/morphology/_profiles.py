@@ -1,7 +1,9 @@
 """Morphological profiles: an image's openings and closings at a series of sizes."""
 
+import math
 from collections.abc import Iterable
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +12,17 @@ from .._core.arrays import Array
 from .._core.runtime import worker_count
 from .._core.threads import parallel_for
 from ._api import closing, opening
-from ._args_profiles import Scale, check_directional_profile, check_profile, check_stack
+from ._args import check_distance
+from ._args_profiles import check_directional_profile, check_profile, check_stack
 from ._connected import restore
+from ._footprints import disk, line
+
+
+class Scale(NamedTuple):
+    """One opening and one closing of a profile."""
+
+    footprints: list[Array]  # a shape survives if any of these fits in it
+    distance: int | None  # of the reconstruction: 0 for none, None for full
 
 
 def profile(
@@ -52,7 +63,8 @@ def profile(
     array([9, 9, 9, 9, 0])
     """
     threads = worker_count(workers)
-    return _stack(*check_profile(image, radii, reconstruction), threads)
+    pixels, sizes = check_profile(image, radii, reconstruction)
+    return stack(pixels, disk_scales(sizes, reconstruction, pixels.shape), threads)
 
 
 def directional_profile(
@@ -87,7 +99,19 @@ def directional_profile(
     array([9, 9, 9, 9, 0])
     """
     threads = worker_count(workers)
-    return _stack(*check_directional_profile(image, lengths, angles, reconstruction), threads)
+    pixels, sizes, turns = check_directional_profile(image, lengths, angles, reconstruction)
+    if isinstance(turns, int):
+        turns = [step * math.pi / turns for step in range(turns)]
+    # A longer line does no more than one that crosses the image from every pixel.
+    longest = 2 * _diagonal(pixels.shape) + 1
+    scales = [
+        Scale(
+            [line(min(length, longest), angle) for angle in turns],
+            _distance(length // 2, reconstruction, pixels.shape),
+        )
+        for length in sizes
+    ]
+    return stack(pixels, scales, threads)
 
 
 def differential_profile(profile: ArrayLike, *, workers: int | None = None) -> Array:
@@ -102,13 +126,13 @@ def differential_profile(profile: ArrayLike, *, workers: int | None = None) -> A
     array([0, 2, 1, 8], dtype=uint8)
     """
     threads = worker_count(workers)
-    stack = check_stack(profile)
-    if stack.dtype == bool:
-        return stack[1:] != stack[:-1]
-    out = np.zeros_like(stack[1:])
+    images = check_stack(profile)
+    if images.dtype == bool:
+        return images[1:] != images[:-1]
+    out = np.zeros_like(images[1:])
 
     def subtract(level: int) -> None:
-        low, high = np.minimum(*stack[level : level + 2]), np.maximum(*stack[level : level + 2])
+        low, high = np.minimum(*images[level : level + 2]), np.maximum(*images[level : level + 2])
         with np.errstate(over="ignore"):
             # Equal infinities don't differ.
             np.subtract(high, low, out=out[level], where=out.dtype.kind != "f" or high != low)
@@ -117,7 +141,25 @@ def differential_profile(profile: ArrayLike, *, workers: int | None = None) -> A
     return out.view(f"u{out.itemsize}") if out.dtype.kind == "i" else out
 
 
-def _stack(image: Array, scales: list[Scale], workers: int) -> Array:
+def disk_scales(radii: list[float], reconstruction: str, shape: tuple[int, ...]) -> list[Scale]:
+    # A larger disk does no more than one that covers the image from every pixel.
+    return [
+        Scale([disk(min(radius, _diagonal(shape)))], _distance(radius, reconstruction, shape))
+        for radius in radii
+    ]
+
+
+def _diagonal(shape: tuple[int, ...]) -> int:
+    return math.ceil(math.hypot(*shape[:2]))
+
+
+def _distance(radius: float, reconstruction: str, shape: tuple[int, ...]) -> int | None:
+    """Partial reconstruction goes just far enough to restore the corners of a square."""
+    distances = {"none": 0, "full": None, "partial": math.ceil(2 * (math.sqrt(2) - 1) * radius)}
+    return check_distance(distances[reconstruction], shape[:2])
+
+
+def stack(image: Array, scales: list[Scale], workers: int) -> Array:
     middle = len(scales)
     out = np.empty((2 * middle + 1, *image.shape), image.dtype)
     out[middle] = image

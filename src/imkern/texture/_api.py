@@ -1,30 +1,30 @@
 """Grey-level co-occurrence matrices and their features."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _imkern_native as native
-from .._core.arrays import Array, without_half
+from .._core.arrays import Array, as_mask, without_half
 from .._core.extrema import extrema_on
 from .._core.runtime import worker_count
-from ._args import Texture, check_matrices_fit, check_pixels, check_quantize
+from ._aggregation import AGGREGATIONS, mean_of_present
+from ._args import Pixels, check_matrices_fit, check_pixels, check_quantize, check_span
 from ._args_features import (
-    FEATURE_SETS,
     MapFeatures,
+    MatrixFunction,
     Names,
     Wanted,
+    check_aggregate,
     check_map_features,
     check_matrices,
     check_regions,
     check_wanted,
     check_window,
-    mean_of_present,
 )
-from ._levels import quantile_levels, read_texture, uniform_levels
-
-__all__ = ["FEATURE_SETS", "glcm", "glcm_features", "haralick", "quantize", "texture_map"]
+from ._levels import Quantization, Texture, quantile_levels, read_texture, uniform_levels
 
 
 def quantize(
@@ -68,8 +68,12 @@ def quantize(
     array([0, 0, 1, 1], dtype=uint8)
     """
     threads = worker_count(workers)
-    job = check_quantize(image, levels, range, method, mask, extrema_on(threads))
-    return uniform_levels(job, threads) if method == "uniform" else quantile_levels(job, threads)
+    values, used, levels, limits = check_quantize(image, levels, range, method, mask)
+    if method == "quantile":
+        job = Quantization(values, used, levels, *(limits or (-math.inf, math.inf)))
+        return quantile_levels(job, threads)
+    limits = limits or check_span(extrema_on(threads)(values, used), levels)
+    return uniform_levels(Quantization(values, used, levels, *limits), threads)
 
 
 def glcm(
@@ -183,15 +187,17 @@ def haralick(
     """
     threads = worker_count(workers)
     wanted = check_wanted(features, first_level, base)
-    pixels, regions, ids, aggregation = check_regions(
-        check_pixels(image, offsets, levels, range, mask),
-        offsets is None,
-        labels,
-        index,
-        aggregate,
-        len(wanted.names),
-        extrema_on(threads),
-    )
+    pixels = check_pixels(image, offsets, levels, range, mask)
+    check_aggregate(aggregate, pixels, offsets is None)
+    aggregation = None if aggregate is None else AGGREGATIONS[aggregate]
+    if aggregation and offsets is None:
+        pixels = aggregation.with_default_offsets(pixels)
+    regions = ids = None
+    if chosen := check_regions(labels, index, pixels, len(wanted.names), extrema_on(threads)):
+        regions, labelled, ids = chosen
+        # Pixels that are in no region need not be grey levels.
+        chosen_pixels = regions > 0 if index is None else np.isin(regions, ids)
+        pixels = pixels._replace(mask=as_mask(pixels.mask, regions.shape, labelled, chosen_pixels))
     texture = read_texture(pixels, threads, wanted.first_level)
     regions = None if regions is None else regions.reshape(texture.image.shape)
     if aggregation is None:
@@ -284,8 +290,19 @@ def texture_map(
     pixels = check_pixels(image, offsets, levels, range, mask)
     radii = check_window(window, pixels.image.shape)
     functions = check_map_features(features, pixels)
+    return maps_of(pixels, radii, functions, check_wanted(None, first_level, base), threads)
+
+
+def maps_of(
+    pixels: Pixels,
+    radii: tuple[int, ...],
+    functions: Mapping[str, MatrixFunction | None],
+    conventions: Wanted,
+    threads: int,
+) -> dict[str, Array]:
+    """`texture_map` of checked arguments."""
     builtin = tuple(name for name, function in functions.items() if function is None)
-    wanted = check_wanted(None, first_level, base)._replace(names=builtin)
+    wanted = conventions._replace(names=builtin)
     texture = read_texture(pixels, threads, wanted.first_level)
 
     maps = {}

@@ -1,7 +1,6 @@
 """Grey levels and offsets."""
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,28 +26,7 @@ DIRECTIONS = {
     2: np.array(_PLANAR, np.int64),
     3: np.array(_PLANAR + [(1, y, x) for y in (-1, 0, 1) for x in (-1, 0, 1)], np.int64),
 }
-_LEVELS_HELD = {"?": 2, "B": 256, "H": 65536}
-
-
-class Quantization(NamedTuple):
-    image: Array
-    mask: Array | None
-    levels: int
-    low: float
-    high: float
-
-    @property
-    def dtype(self) -> type[np.unsignedinteger[Any]]:
-        return level_dtype(self.levels)
-
-
-class Texture(NamedTuple):
-    """Contiguous arrays, with a 2-D image as one plane."""
-
-    image: Array
-    mask: Array | None
-    offsets: Array
-    levels: int
+LEVELS_HELD = {"?": 2, "B": 256, "H": 65536}
 
 
 class Pixels(NamedTuple):
@@ -60,30 +38,36 @@ class Pixels(NamedTuple):
     levels: int
     range: tuple[float, float] | None
 
+    def holding(self, image: ArrayLike, mask: ArrayLike | None) -> "Pixels":
+        """The same settings for another image, such as a chunk of this one."""
+        values, used = _image_and_mask(image, mask)
+        steps = check_offsets(self.offsets[:, -values.ndim :], values.shape)
+        return self._replace(image=values, mask=used, offsets=steps)
+
 
 def level_dtype(levels: int) -> type[np.unsignedinteger[Any]]:
     return np.uint8 if levels <= 256 else np.uint16
 
 
 def check_quantize(
-    image: ArrayLike, levels: int, range: Any, method: str, mask: ArrayLike | None, extrema: Extrema
-) -> Quantization:
+    image: ArrayLike, levels: int, range: Any, method: str, mask: ArrayLike | None
+) -> tuple[Array, Array | None, int, tuple[float, float] | None]:
     values, used = _image_and_mask(image, mask)
     levels = integer(levels, "levels", 1, MOST_LEVELS)
     choice(method, "method", ("uniform", "quantile"))
     check_fits(values.shape, level_dtype(levels), "quantize the image in pieces")
-    if range is not None:
-        return Quantization(values, used, levels, *_check_range(range, levels))
-    if method == "quantile":
-        return Quantization(values, used, levels, -math.inf, math.inf)
-    low, high = extrema(values, used).tolist() or (0, 0)
+    return values, used, levels, None if range is None else _check_range(range, levels)
+
+
+def check_span(ends: Array, levels: int) -> tuple[float, float]:
+    """`ends` is the least and greatest value in use, or is empty."""
+    low, high = ends.tolist() or (0, 0)
     if not math.isfinite((high - low) * levels):
         raise ValueError(
             "image holds NaN, infinity or values too far apart for float64; "
             "leave them out with mask=, or give range="
         )
-    # A constant image is all level 0, whatever lies above it.
-    return Quantization(values, used, levels, low, high)
+    return low, high
 
 
 def check_pixels(
@@ -99,7 +83,7 @@ def check_pixels(
     if levels is not None:
         levels = integer(levels, "levels", 1, MOST_LEVELS)
     elif values.dtype.char in "B?":
-        levels = _LEVELS_HELD[values.dtype.char]
+        levels = LEVELS_HELD[values.dtype.char]
     else:
         raise ValueError(
             f"levels must be given for an image of {values.dtype}; unless it holds grey levels "
@@ -108,27 +92,6 @@ def check_pixels(
     check_fits(values.shape, level_dtype(levels), "pass the image in pieces")
     limits = None if range is None else _check_range(range, levels)
     return Pixels(values, used, check_offsets(offsets, values.shape), levels, limits)
-
-
-def to_texture(
-    pixels: Pixels,
-    extrema: Extrema,
-    quantize: Callable[[Quantization], Array],
-    first_level: int = 0,
-) -> Texture:
-    """Read the pixels as grey levels from 0, with the caller's own kernels."""
-    image, mask, offsets, levels, limits = pixels
-    if limits is not None:
-        image = quantize(Quantization(image, mask, levels, *limits))
-    else:
-        if first_level or levels < _LEVELS_HELD.get(image.dtype.char, math.inf):
-            _check_grey_levels(image, mask, first_level, first_level + levels, extrema)
-        if first_level or image.dtype != level_dtype(levels):
-            image = quantize(Quantization(image, mask, levels, first_level, first_level + levels))
-    image, mask = np.ascontiguousarray(image), None if mask is None else np.ascontiguousarray(mask)
-    if image.ndim == 3:
-        return Texture(image, mask, offsets, levels)
-    return Texture(image[None], None if mask is None else mask[None], offsets, levels)
 
 
 def check_matrices_fit(pixels: Pixels) -> tuple[int, int, int]:
@@ -167,9 +130,8 @@ def check_offsets(offsets: ArrayLike | None, shape: tuple[int, ...]) -> Array:
     return clipped
 
 
-def _check_grey_levels(
-    image: Array, mask: Array | None, first: int, stop: int, extrema: Extrema
-) -> None:
+def check_grey_levels(pixels: Pixels, first: int, extrema: Extrema) -> None:
+    image, mask, stop = pixels.image, pixels.mask, first + pixels.levels
     low, high = extrema(image, mask).tolist() or (first, first)
     if first <= low <= high < stop:
         used = True if mask is None else mask

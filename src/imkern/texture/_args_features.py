@@ -12,7 +12,6 @@ from .._core.arrays import (
     Array,
     Extrema,
     as_array,
-    as_mask,
     check_fits,
     choice,
     integer,
@@ -20,7 +19,7 @@ from .._core.arrays import (
     split_masked,
 )
 from .._imkern_native import FEATURES
-from ._args import DIRECTIONS, MOST_LEVELS, Pixels
+from ._args import MOST_LEVELS, Pixels
 
 MatrixFunction = Callable[[Array], float]
 Names = str | Iterable[str] | None
@@ -52,40 +51,16 @@ FEATURE_SETS = {
 _MEANINGS = {name: (name,) for name in FEATURE_SETS["all"]} | FEATURE_SETS
 
 
-class Aggregation(NamedTuple):
-    in_plane: bool  # the offsets stay within a slice
-    by_slice: bool  # each slice has its own matrices
-    merge: bool  # the offsets share a matrix
-
-    def slabs(self, planes: int) -> list[slice]:
-        return (
-            [slice(z, z + 1) for z in range(planes)] if self.by_slice and planes else [slice(None)]
-        )
-
-
-AGGREGATIONS = {
-    "averaged": Aggregation(False, False, False),
-    "merged": Aggregation(False, False, True),
-    "2d-averaged": Aggregation(True, True, False),
-    "2d-slice-merged": Aggregation(True, True, True),
-    "2.5d-direction-merged": Aggregation(True, False, False),
-    "2.5d-merged": Aggregation(True, False, True),
-    "3d-averaged": Aggregation(False, False, False),
-    "3d-merged": Aggregation(False, False, True),
-}
+AGGREGATES = _names(
+    """averaged merged 2d-averaged 2d-slice-merged 2.5d-direction-merged 2.5d-merged 3d-averaged
+    3d-merged"""
+)
 
 
 class Wanted(NamedTuple):
     names: tuple[str, ...]
     first_level: int
     log_of_base: float
-
-
-class Regions(NamedTuple):
-    pixels: Pixels
-    labels: Array | None
-    ids: Array | None
-    aggregation: Aggregation | None
 
 
 def check_wanted(features: Names, first_level: int, base: float | None) -> Wanted:
@@ -96,34 +71,29 @@ def check_wanted(features: Names, first_level: int, base: float | None) -> Wante
     return Wanted(names, first_level, 1.0 if base is None else math.log(base))
 
 
-def check_aggregate(
-    pixels: Pixels, default_offsets: bool, aggregate: str | None
-) -> tuple[Pixels, Aggregation | None]:
-    if aggregate is None:
-        return pixels, None
-    aggregation = AGGREGATIONS[choice(aggregate, "aggregate", AGGREGATIONS)]
-    if aggregation.in_plane and pixels.image.ndim == 3:
-        if default_offsets:
-            pixels = pixels._replace(offsets=DIRECTIONS[2])
-        elif pixels.offsets[:, 0].any():
-            raise ValueError(f"offsets must stay within a slice for aggregate={aggregate!r}")
-    return pixels, aggregation
+def check_aggregate(aggregate: str | None, pixels: Pixels, default_offsets: bool) -> None:
+    is_planar = aggregate is not None and choice(aggregate, "aggregate", AGGREGATES).startswith("2")
+    if is_planar and not default_offsets and pixels.offsets[:, 0].any():
+        raise ValueError(f"offsets must stay within a slice for aggregate={aggregate!r}")
+
+
+class Regions(NamedTuple):
+    labels: Array
+    used: Array | None  # where the labels aren't masked
+    ids: Array  # those to report
 
 
 def check_regions(
-    pixels: Pixels,
-    default_offsets: bool,
     labels: ArrayLike | None,
     index: ArrayLike | None,
-    aggregate: str | None,
+    pixels: Pixels,
     features: int,
     extrema: Extrema,
-) -> Regions:
-    pixels, aggregation = check_aggregate(pixels, default_offsets, aggregate)
+) -> Regions | None:
     if labels is None:
         if index is not None:
             raise ValueError("index chooses among labels; give labels too")
-        return Regions(pixels, None, None, aggregation)
+        return None
 
     regions, used = split_masked(labels, "labels", "biu")
     if regions.shape != pixels.image.shape:
@@ -138,10 +108,7 @@ def check_regions(
         if ids.ndim != 1:
             raise ValueError(f"index must be a list of labels, not of shape {ids.shape}")
         check_fits((features, len(ids), len(pixels.offsets)), np.float64, "use a shorter index")
-    # Pixels that are in no region need not be grey levels.
-    inside = regions > 0 if index is None else np.isin(regions, ids)
-    pixels = pixels._replace(mask=as_mask(pixels.mask, regions.shape, used, inside))
-    return Regions(pixels, regions, ids, aggregation)
+    return Regions(regions, used, ids)
 
 
 def check_matrices(matrices: ArrayLike) -> Array:
@@ -198,13 +165,6 @@ def check_map_features(features: MapFeatures, pixels: Pixels) -> dict[str, Matri
             "a function in features needs levels of at most 1024; quantise with range="
         )
     return found
-
-
-def mean_of_present(values: Array, axis: int | tuple[int, ...]) -> Array:
-    """The mean that skips NaN, and is NaN if all are."""
-    present = ~np.isnan(values)
-    with np.errstate(invalid="ignore"):
-        return np.where(present, values, 0).sum(axis) / present.sum(axis)
 
 
 def _as_list(features: Any) -> list[Any]:

@@ -2,24 +2,53 @@
 
 import math
 from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import _imkern_native as native
 from .._core.arrays import Array, within
 from .._core.extrema import extrema_on
-from ._args import Pixels, Quantization, Texture, to_texture
+from ._args import LEVELS_HELD, Pixels, check_grey_levels, level_dtype
 
 _EXACT_IN_FLOAT64 = 2**52
 
 
+class Quantization(NamedTuple):
+    image: Array
+    mask: Array | None
+    levels: int
+    low: float
+    high: float
+
+    @property
+    def dtype(self) -> type[np.unsignedinteger[Any]]:
+        return level_dtype(self.levels)
+
+
+class Texture(NamedTuple):
+    """Contiguous arrays, with a 2-D image as one plane."""
+
+    image: Array
+    mask: Array | None
+    offsets: Array
+    levels: int
+
+
 def read_texture(pixels: Pixels, workers: int, first_level: int = 0) -> Texture:
-    return to_texture(
-        pixels,
-        extrema_on(workers),
-        lambda job: uniform_levels(job, workers),
-        first_level,
-    )
+    """Read the pixels as grey levels from 0. Those that are so already aren't copied."""
+    image, mask, offsets, levels, limits = pixels
+    if limits is None:
+        if first_level or levels < LEVELS_HELD.get(image.dtype.char, math.inf):
+            check_grey_levels(pixels, first_level, extrema_on(workers))
+        if first_level or image.dtype != level_dtype(levels):
+            limits = (first_level, first_level + levels)
+    if limits is not None:
+        image = uniform_levels(Quantization(image, mask, levels, *limits), workers)
+    image, mask = np.ascontiguousarray(image), None if mask is None else np.ascontiguousarray(mask)
+    if image.ndim == 3:
+        return Texture(image, mask, offsets, levels)
+    return Texture(image[None], None if mask is None else mask[None], offsets, levels)
 
 
 def uniform_levels(job: Quantization, workers: int) -> Array:

@@ -1,6 +1,8 @@
 """Grey levels and co-occurrence matrices."""
 
+import itertools
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,12 +10,12 @@ from numpy.typing import ArrayLike
 from .._core._reference import check_workers, extrema, overlap
 from .._core.arrays import Array, within
 from ._args import (
-    Quantization,
-    Texture,
+    Pixels,
+    check_grey_levels,
     check_matrices_fit,
     check_pixels,
     check_quantize,
-    to_texture,
+    check_span,
 )
 
 
@@ -28,7 +30,11 @@ def quantize(
 ) -> Array:
     """The reference for `imkern.quantize`."""
     check_workers(workers)
-    return to_levels(check_quantize(image, levels, range, method, mask, extrema), method)
+    values, used, levels, limits = check_quantize(image, levels, range, method, mask)
+    if limits is None:
+        whole = method == "quantile"
+        limits = (-np.inf, np.inf) if whole else check_span(extrema(values, used), levels)
+    return _to_levels(values, used, levels, limits, method)
 
 
 def glcm(
@@ -45,23 +51,52 @@ def glcm(
     check_workers(workers)
     pixels = check_pixels(image, offsets, levels, range, mask)
     check_matrices_fit(pixels)
-    matrices = count_pairs(to_texture(pixels, extrema, to_levels))
+    matrices = _count_pairs(read_volume(pixels), directions(pixels, offsets is None), pixels.levels)
     return matrices + matrices.transpose(0, 2, 1) if symmetric else matrices
 
 
-def count_pairs(texture: Texture) -> Array:
-    image, mask, offsets, levels = texture
+class Volume(NamedTuple):
+    """(planes, rows, columns): grey levels from 0, and where they are in use."""
+
+    grey: Array
+    used: Array
+
+
+def read_volume(pixels: Pixels, first_level: int = 0) -> Volume:
+    image, mask, _, levels, limits = pixels
+    used = np.ones(image.shape, bool) if mask is None else mask
+    if limits is None:
+        check_grey_levels(pixels, first_level, extrema)
+        grey = np.where(used, image, first_level).astype(np.int64) - first_level
+    else:
+        grey = _to_levels(image, mask, levels, limits, "uniform").astype(np.int64)
+    shape = (1, *image.shape)[-3:]
+    return Volume(grey.reshape(shape), used.reshape(shape))
+
+
+def directions(pixels: Pixels, by_default: bool, in_plane: bool = False) -> Array:
+    """The offsets that were given, or else one of each pair of opposite neighbours."""
+    if not by_default:
+        return pixels.offsets
+    planar = [(0, 0, 1), (0, 1, 1), (0, 1, 0), (0, 1, -1)]
+    across = list(itertools.product([1], [-1, 0, 1], [-1, 0, 1]))
+    return np.array(planar if in_plane or pixels.image.ndim == 2 else planar + across)
+
+
+def _count_pairs(volume: Volume, offsets: Array, levels: int) -> Array:
+    grey, used = volume
     matrices = []
     for offset in offsets:
-        here, there = overlap(image.shape, offset)
-        cells = image[here].astype(np.int64) * levels + image[there]
-        cells = cells.ravel() if mask is None else cells[mask[here] & mask[there]]
+        here, there = overlap(grey.shape, offset)
+        cells = (grey[here] * levels + grey[there])[used[here] & used[there]]
         matrices.append(np.bincount(cells, minlength=levels**2).reshape(levels, levels))
     return np.array(matrices)
 
 
-def to_levels(job: Quantization, method: str = "uniform") -> Array:
-    image, mask, levels, low, high = job
+def _to_levels(
+    image: Array, mask: Array | None, levels: int, limits: tuple[float, float], method: str
+) -> Array:
+    low, high = limits
     used = np.ones(image.shape, bool) if mask is None else mask
     values = image[used]
     if np.isnan(values).any():
@@ -82,6 +117,6 @@ def to_levels(job: Quantization, method: str = "uniform") -> Array:
         exact = [(x - start) * levels // span for x in distinct.tolist()]
         found = np.array([min(max(level, 0), levels) for level in exact])[which]
 
-    out = np.zeros(image.shape, job.dtype)
+    out = np.zeros(image.shape, np.uint8 if levels <= 256 else np.uint16)
     out[used] = np.clip(found, 0, levels - 1)
     return out

@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers, extrema, overlap
-from .._core.arrays import Array
-from ._args import Texture, check_pixels, to_texture
+from .._core.arrays import Array, as_mask
+from ._args import check_pixels
 from ._args_features import (
     MapFeatures,
     Names,
     Wanted,
+    check_aggregate,
     check_map_features,
     check_matrices,
     check_regions,
     check_wanted,
     check_window,
-    mean_of_present,
 )
-from ._reference import to_levels
+from ._reference import directions, read_volume
 
 
 class Matrix:
@@ -115,35 +115,46 @@ def haralick(
     """The reference for `imkern.haralick`."""
     check_workers(workers)
     wanted = check_wanted(features, first_level, base)
-    pixels, regions, ids, aggregation = check_regions(
-        check_pixels(image, offsets, levels, range, mask),
-        offsets is None,
-        labels,
-        index,
-        aggregate,
-        len(wanted.names),
-        extrema,
-    )
-    texture = to_texture(pixels, extrema, to_levels, wanted.first_level)
-    used = _used(texture)
-    groups = [texture.offsets] if aggregation and aggregation.merge else texture.offsets[:, None]
-    slabs = aggregation.slabs(len(used)) if aggregation else [slice(None)]
+    pixels = check_pixels(image, offsets, levels, range, mask)
+    check_aggregate(aggregate, pixels, offsets is None)
+    steps = directions(pixels, offsets is None, in_plane=str(aggregate).startswith("2"))
+    pixels = pixels._replace(offsets=steps)
+    if regions := check_regions(labels, index, pixels, len(wanted.names), extrema):
+        # Only the pixels of the regions need be grey levels.
+        inside = as_mask(np.isin(regions.labels, regions.ids), regions.labels.shape, regions.used)
+        pixels = pixels._replace(mask=as_mask(pixels.mask, regions.labels.shape, inside))
+    grey, used = read_volume(pixels, wanted.first_level)
 
     def describe(region: Array) -> Array:
         values = np.array(
             [
-                _features(*_count(texture.image[slab], region[slab], group), texture.levels, wanted)
-                for slab, group in itertools.product(slabs, groups)
+                _features(*_count(grey[planes], region[planes], group), pixels.levels, wanted)
+                for planes, group in _matrices_of(aggregate, len(grey), steps)
             ]
-        )
-        return mean_of_present(values, 0) if aggregation else values.T
+        ).reshape(-1, len(wanted.names))
+        return np.ma.masked_invalid(values).mean(axis=0).filled(np.nan) if aggregate else values.T
 
-    if regions is None or ids is None:
+    if regions is None:
         return dict(zip(wanted.names, describe(used), strict=True))
-    out = np.empty((len(wanted.names), len(ids), *([] if aggregation else [len(groups)])))
-    for row, label in enumerate(ids.tolist()):
-        out[:, row] = describe(used & (regions == label).reshape(used.shape))
+    out = np.empty((len(wanted.names), len(regions.ids), *([] if aggregate else [len(steps)])))
+    for row, label in enumerate(regions.ids.tolist()):
+        out[:, row] = describe(used & (regions.labels == label).reshape(used.shape))
     return dict(zip(wanted.names, out, strict=True))
+
+
+def _matrices_of(aggregate: str | None, planes: int, offsets: Array) -> list[tuple[slice, Array]]:
+    """Say which planes and offsets each matrix counts, by IBSI's definitions."""
+    volume, slices = slice(None), [slice(z, z + 1) for z in range(max(planes, 1))]
+    singly = offsets[:, None]
+    match aggregate:
+        case "2d-averaged":
+            return list(itertools.product(slices, singly))
+        case "2d-slice-merged":
+            return [(plane, offsets) for plane in slices]
+        case "merged" | "2.5d-merged" | "3d-merged":
+            return [(volume, offsets)]
+        case _:
+            return [(volume, offset) for offset in singly]
 
 
 def glcm_features(
@@ -187,17 +198,17 @@ def texture_map(
     radii = check_window(window, pixels.image.shape)
     functions = check_map_features(features, pixels)
     wanted = check_wanted(None, first_level, base)
-    texture = to_texture(pixels, extrema, to_levels, wanted.first_level)
-    used = _used(texture)
+    grey, used = read_volume(pixels, wanted.first_level)
+    steps = directions(pixels, offsets is None)
 
     def describe(i: Array, j: Array, counts: Array) -> list[float]:
-        matrix = Matrix(i, j, counts, texture.levels, wanted)
+        matrix = Matrix(i, j, counts, pixels.levels, wanted)
         values = []
         for name, function in functions.items():
             if function is None:
                 values.append(FORMULAS[name](matrix))
             else:
-                dense = np.zeros((texture.levels, texture.levels))
+                dense = np.zeros((pixels.levels, pixels.levels))
                 dense[i, j] = matrix.p
                 values.append(function(dense))
         return values
@@ -205,7 +216,7 @@ def texture_map(
     out = np.full((len(functions), *used.shape), np.nan, np.float32)
     for pixel in np.argwhere(used):
         around = tuple(map(slice, np.maximum(pixel - radii, 0), pixel + radii + 1))
-        found = [_count(texture.image[around], used[around], [step]) for step in texture.offsets]
+        found = [_count(grey[around], used[around], [step]) for step in steps]
         if values := [describe(*cells) for cells in found if len(cells[0])]:
             out[:, *pixel] = np.mean(values, axis=0)
     return dict(zip(functions, out.reshape(len(functions), *pixels.image.shape), strict=True))
@@ -217,7 +228,7 @@ def _count(image: Array, used: Array, offsets: Array | list[Array]) -> tuple[Arr
     for offset in offsets:
         here, there = overlap(image.shape, offset)
         both = used[here] & used[there]
-        first, second = image[here][both].astype(np.int64), image[there][both].astype(np.int64)
+        first, second = image[here][both], image[there][both]
         cells += [first << 16 | second, second << 16 | first]
     distinct, counts = np.unique(np.concatenate(cells), return_counts=True)
     return distinct >> 16, distinct & 0xFFFF, counts
@@ -228,10 +239,6 @@ def _features(i: Array, j: Array, amounts: Array, levels: int, wanted: Wanted) -
         return [np.nan] * len(wanted.names)
     matrix = Matrix(i, j, amounts, levels, wanted)
     return [float(FORMULAS[name](matrix)) for name in wanted.names]
-
-
-def _used(texture: Texture) -> Array:
-    return np.ones(texture.image.shape, bool) if texture.mask is None else texture.mask
 
 
 def _ranks(values: Array) -> Array:

@@ -9,8 +9,8 @@ import numpy as np
 from .._core.arrays import Array
 from .._core.compiling import blaming, cached, jitted
 from .._core.threads import parallel_for
-from ._args import Texture
 from ._args_features import MatrixFunction
+from ._levels import Texture
 
 _ROW = "void(u2[:, :, ::1], b1[:, :, ::1], i8[:, ::1], i8, i8[::1], i8[::1], f4[::1])"
 

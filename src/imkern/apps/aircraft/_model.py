@@ -13,8 +13,7 @@ from ..._core.arrays import Array, real
 from .. import _storage
 from .._network import Network
 from .._pictures import each_picture
-from . import _descriptors as descriptors
-from . import _outlines as outlines
+from . import _descriptors as descriptors, _outlines as outlines
 from ._silhouettes import SIDE, Craft, is_whole, normalize
 
 METHODS = ("outline", "paper", "hu", "eigencrafts")

@@ -12,9 +12,7 @@ from .. import _storage
 from .._network import Network
 from .._pictures import each_picture
 from . import _cepstrum as cepstrum
-from ._curvelet_features import FEATURES as CURVELET_FEATURES
-from ._curvelet_features import SIDE
-from ._curvelet_features import describe as curvelet_bands
+from ._curvelet_features import FEATURES as CURVELET_FEATURES, SIDE, describe as curvelet_bands
 from ._synthesis import KINDS
 from ._tiles import busiest_window, check_photo
 from ._variations import CASES

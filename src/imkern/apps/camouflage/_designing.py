@@ -11,9 +11,7 @@ from ..._core.arrays import Array, as_array, check_fits, choice, integer
 from ...clustering._args import Seed, generator
 from .._pictures import each_picture
 from .._progress import Progress, tracked
-from . import _palettes as palettes
-from . import _shapes as shapes
-from . import _structure as structure
+from . import _palettes as palettes, _shapes as shapes, _structure as structure
 from ._painting import paint
 from ._patches import Stock
 from ._scoring import METHODS

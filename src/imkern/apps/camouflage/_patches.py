@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core.arrays import Array
-from . import _shapes as shapes
-from . import _structure as structure
+from . import _shapes as shapes, _structure as structure
 from ._lab import to_lab
 from ._painting import paint
 from ._palettes import Palette

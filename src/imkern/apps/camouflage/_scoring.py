@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core.arrays import Array, choice
-from . import _colours as colours
-from . import _paper as paper
-from . import _structure as structure
+from . import _colours as colours, _paper as paper, _structure as structure
 from ._surfaces import Surface
 
 METHODS = ("robust", "paper")

@@ -11,8 +11,7 @@ from ..._core.arrays import Array, check_fits, choice
 from ...clustering._args import Seed, generator
 from ...morphology._profiles import directional_profile, profile
 from .._progress import Progress, tracked
-from . import _components as reductions
-from . import _svm as svm
+from . import _components as reductions, _svm as svm
 from ._accuracy import check_labels, ranks_in_class
 from ._scene import Scene
 from ._smoothing import Smoother

@@ -10,8 +10,7 @@ from ..._core.arrays import Array, as_mask, choice, real
 from ...clustering._args import Seed, generator
 from .._pictures import Picture, check_picture
 from .._progress import Progress
-from . import _blobs as blobs
-from . import _paper as paper
+from . import _blobs as blobs, _paper as paper
 from ._results import Detection
 
 Size = float | tuple[float, float]

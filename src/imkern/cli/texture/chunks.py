@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
+from ..._core.halos import joined, spans
 from ..._io.geotiffs import TILE
 from ..._io.layers import Layer
 from ..._io.raster import Window
@@ -36,9 +37,8 @@ def windows_of(layer: Layer, features: int, window: int) -> list[Window]:
         steps = (TILE * height, TILE * width)
 
     def cuts(side: int, step: int) -> list[slice]:
-        # A last piece shorter than a window joins the one before, so each sees whole windows.
-        edges = [*range(0, max(side - window, 1), step), side]
-        return list(itertools.starmap(slice, itertools.pairwise(edges)))
+        # A last piece no longer than a window joins the one before, so each sees whole windows.
+        return spans(joined([step] * (side // step) + [side % step], window + 1))
 
     return list(itertools.product(*map(cuts, layer.shape, steps)))
 

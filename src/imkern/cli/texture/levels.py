@@ -11,8 +11,8 @@ import imkern as ik
 from ..._core.arrays import Array, within, without_half
 from ..._core.runtime import worker_count
 from ..._io.raster import Block
-from ...texture._args import Quantization, level_dtype
-from ...texture._levels import count_passed
+from ...texture._args import level_dtype
+from ...texture._levels import Quantization, count_passed
 from .outliers import default_range
 from .tally import Tally
 

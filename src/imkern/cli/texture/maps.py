@@ -11,6 +11,7 @@ import numpy as np
 import imkern as ik
 
 from ..._core.arrays import Array, check_fits
+from ..._core.halos import with_halo
 from ..._core.runtime import worker_count
 from ..._io import geotiffs
 from ..._io.geotiffs import MapWriter
@@ -40,20 +41,14 @@ class Band(NamedTuple):
 
     def maps(self, levels: Levels, settings: Settings, window: Window) -> tuple[list[Array], bool]:
         """Return a window of every map, and whether it has any pixel to measure."""
-        reach, shape = settings.window // 2, self.layer.shape
-        around = tuple(
-            slice(max(0, part.start - reach), min(part.stop + reach, side))
-            for part, side in zip(window, shape, strict=True)
-        )
+        shape = self.layer.shape
+        around, own = with_halo(window, [settings.window // 2] * len(shape), shape)
         block = self.read(around)
         grey = levels.of(block, settings.workers)
         found = ik.texture_map(
             grey, settings.window, settings.offsets(shape), mask=block.valid, **settings.keywords()
         )
-        own = [
-            slice(a.start - b.start, a.stop - b.start) for a, b in zip(window, around, strict=True)
-        ]
-        maps = [layer[*own] for layer in found.values()]
+        maps = [layer[own] for layer in found.values()]
         return maps, block.valid is None or bool(block.valid.any())
 
 
