@@ -63,7 +63,10 @@ def test_a_hot_pixel_and_a_dead_one_change_nothing(rng, name):
     assert range_of(spoilt) == range_of(clean)
 
 
-@pytest.mark.parametrize("fault", ["scattered", "row", "saturated patch", "fill value", "glint"])
+@pytest.mark.parametrize(
+    "fault",
+    ["scattered", "row", "saturated patch", "fill value", "glint", "column", "two fills", "both"],
+)
 def test_other_kinds_of_outlier(camera, rng, fault):
     image = camera.astype(np.int32)
     hot = rng.integers(5000, 65536, image.shape)
@@ -73,6 +76,12 @@ def test_other_kinds_of_outlier(camera, rng, fault):
         "saturated patch": (np.s_[:60, :60], 65535),
         "fill value": (np.s_[:, :20], -9999),
         "glint": (np.s_[:9, :9], hot),
+        "column": (np.s_[:, 9], 60000 + hot // 20),
+        "two fills": (np.s_[:, :8], np.tile([-9999, -32768], 256)),
+        "both": (
+            np.s_[:30, :30],
+            np.where(rng.random(image.shape) < 0.1, 60000 + hot // 20, 65535),
+        ),
     }[fault]
     image[where] = np.broadcast_to(values, image.shape)[where]
     assert range_of(image) == (0, 255)
@@ -163,3 +172,10 @@ def test_entropy_finds_water_in_radar_power(imkern, public_data, band):
     entropy = maps_of("power_texture.tif")["entropy"]
     known = (water >= 0) & np.isfinite(entropy)
     assert roc_auc_score(water[known] == 0, entropy[known]) >= 0.83
+
+
+def test_many_hot_pixels_beside_sparse_objects(rng):
+    clean = sparse_cells(rng)
+    spoilt = clean.copy()
+    spoilt[::5, 200] = 65535
+    assert range_of(spoilt) == range_of(clean)

@@ -1,6 +1,7 @@
 """NumPy's and MATLAB's arrays, and the variables of NetCDF and HDF5."""
 
 import h5py
+import netCDF4
 import numpy as np
 import pytest
 import rasterio
@@ -112,6 +113,44 @@ def test_hdf5_without_conventions(tmp_path, grey):
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file.create_dataset("scans/first/raw", data=[grey, ~grey], compression="lzf")
         file["square"], file["note"] = grey[:9, :9] > 50, "text"
-    assert_refused(tmp_path / "a.h5", "square, scans/first/raw")
+    assert_refused(tmp_path / "a.h5", "scans/first/raw, square")
     assert_reads_as(tmp_path / "a.h5:square", grey[:9, :9] > 50)
     assert_reads_as(tmp_path / "a.h5:/scans/first/raw", [grey, ~grey], volume=True)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "attributes"),
+    [
+        ("f4", {}),
+        ("i2", {}),
+        ("i2", {"valid_range": np.int16([50, 150])}),
+        ("i2", {"valid_max": np.int16(150), "scale_factor": 0.5, "missing_value": np.int16(60)}),
+        ("i1", {"_Unsigned": "true", "missing_value": np.int8(7)}),
+    ],
+)
+def test_gaps_are_those_of_netcdfs_own_library(tmp_path, grey, dtype, attributes):
+    with netCDF4.Dataset(path := tmp_path / "a.nc", "w") as file:
+        file.createDimension("y", 40)
+        file.createDimension("x", 60)
+        variable = file.createVariable("v", dtype, ("y", "x"))
+        variable[:] = np.ma.masked_greater(grey, 255 if dtype == "i1" else 140).astype(dtype)
+        variable[0, 0] = 7
+        variable.setncatts(attributes)
+    with netCDF4.Dataset(path) as file:
+        expected = file["v"][:]
+    assert_reads_as(path, expected.data, ~expected.mask)
+
+
+def test_dimensions_whose_names_say_nothing(tmp_path, rng):
+    values = rng.random((40, 50, 3))
+    xarray.DataArray(values, dims=("height", "ni", "nb")).to_netcdf(path := tmp_path / "a.nc")
+    assert_refused(path, "--axes y,x,band", band=2)
+    assert_reads_as(path, values[..., 1], band=2, axes="y,x,band")
+
+
+def test_hdf5_with_a_broken_link_and_a_scale_on_one_axis(tmp_path, grey):
+    with h5py.File(path := tmp_path / "a.h5", "w") as file:
+        file["raw"], file["gone"], file["depth"] = grey, h5py.SoftLink("/nowhere"), np.arange(40)
+        file["depth"].make_scale()
+        file["raw"].dims[0].attach_scale(file["depth"])
+    assert_reads_as(path, grey)

@@ -199,3 +199,18 @@ def test_classes_named_in_text(imkern, rng):
     with rasterio.open("a_classes.tif") as file:
         assert np.mean(file.read(1) == 3 - truth) > 0.95
         assert file.tags()["class_2"] == "wood"
+
+
+def test_longitudes_from_0_to_360(tmp_path):
+    world = {"crs": "EPSG:4326", "transform": rasterio.Affine(10, 0, 0, 0, -10, 90)}
+    image = save_raster(tmp_path / "a.tif", np.zeros((18, 36), "u1"), **world)
+    path = save_geojson(tmp_path / "a.geojson", [shapely.box(-20, 0, 10, 10)], in_degrees=False)
+    assert np.argwhere(classes_in(path, image)).tolist() == [[8, 0], [8, 34], [8, 35]]
+
+
+def test_a_picture_of_labels_on_rows_that_run_northward(tmp_path, grey):
+    northward = {"crs": UTM["crs"], "transform": rasterio.Affine(30, 0, 5e5, 0, 30, 4e6)}
+    image = save_raster(tmp_path / "a.tif", grey, **northward)
+    Image.fromarray(grey // 64).save(tmp_path / "labels.png")
+    with pytest.raises(ValueError, match="south to north"):
+        classes_in(tmp_path / "labels.png", image)

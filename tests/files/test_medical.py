@@ -40,7 +40,7 @@ def save_dicom(folder, values, series=1, slopes=None):
     return folder
 
 
-@pytest.mark.parametrize("name", ["a.nii", "a.nii.gz", "a.hdr", "a.mha"])
+@pytest.mark.parametrize("name", ["a.nii", "a.nii.gz", "a.hdr", "a.img", "a.mha"])
 def test_a_scan_is_a_volume_unless_a_slice_is_asked_for(tmp_path, name):
     path = save_by_itk(tmp_path / name, SCAN)
     assert_reads_as(path, SCAN)
@@ -113,3 +113,30 @@ def test_labels_that_lie_otherwise_are_refused(tmp_path):
     nibabel.save(nibabel.as_closest_canonical(labels), tmp_path / "turned.nii")
     with pytest.raises(ValueError, match="orientation is RAS, not LPS"):
         classes_in(tmp_path / "turned.nii", scan)
+
+
+def test_an_array_of_labels_in_either_order_or_neither(tmp_path):
+    scan = save_by_itk(tmp_path / "scan.nii", SCAN)
+    np.save(tmp_path / "labels.npy", LABELS.T)
+    np.testing.assert_array_equal(classes_in(tmp_path / "labels.npy", scan), LABELS)
+    np.save(tmp_path / "labels.npy", LABELS[:7])
+    with pytest.raises(ValueError, match="either way round"):
+        classes_in(tmp_path / "labels.npy", save_by_itk(scan, SCAN[:7]))
+
+
+def test_dicoms_padding_is_missing_data(tmp_path):
+    for file in save_dicom(tmp_path / "ct", SCAN).iterdir():
+        data = pydicom.dcmread(file)
+        data.add_new("PixelPaddingValue", "US", int(SCAN[0, 0, 0]) + 1024)
+        data.save_as(file)
+    assert_reads_as(tmp_path / "ct", SCAN, np.not_equal(SCAN, SCAN[0, 0, 0]))
+
+
+def test_a_compressed_nifti_with_a_wrong_checksum(tmp_path):
+    data = bytearray(
+        save_by_itk(path := tmp_path / "a.nii.gz", np.tile(SCAN, (9, 9, 9))).read_bytes()
+    )
+    data[-6] ^= 1
+    path.write_bytes(data)
+    with pytest.raises(ValueError, match="damaged"):
+        open_raster(path)

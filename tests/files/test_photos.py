@@ -139,7 +139,7 @@ def test_a_palettes_transparency(tmp_path, rng):
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif"])
-@pytest.mark.parametrize("ramp", ["Blues", "viridis", "jet", "hot"])
+@pytest.mark.parametrize("ramp", ["Blues", "viridis", "jet", "hot", "nipy_spectral"])
 def test_a_ramp_of_colours_is_only_for_display(tmp_path, grey, suffix, ramp):
     picture = Image.fromarray(grey)
     picture.putpalette(colormaps[ramp](np.arange(256), bytes=True)[:, :3].tobytes())
@@ -168,7 +168,10 @@ def test_exif_orientation(tmp_path, grey, orientation, kind):
     assert_reads_as(path, expected)
 
 
-@pytest.mark.parametrize("names", ["a.png a.pgw", "a.jpg a.jgw", "a.tif a.tfw", "a.jpg a.wld"])
+@pytest.mark.parametrize(
+    "names",
+    ["a.png a.pgw", "a.jpg a.jgw", "a.tif a.tfw", "a.jpg a.wld", "a.avif a.wld", "A.PNG A.PGW"],
+)
 def test_a_world_file_and_its_projection(tmp_path, grey, names):
     path, world = (tmp_path / name for name in names.split())
     Image.fromarray(grey).save(path)
@@ -181,9 +184,10 @@ def test_a_world_file_and_its_projection(tmp_path, grey, names):
     assert open_raster(path).grid.crs.to_epsg() == 32633
 
 
-def test_a_world_file_that_is_not_understood_is_named(tmp_path, grey):
+@pytest.mark.parametrize("text", ["30 0 0 -30", "30 0 0 −30 5 5", "30 0 0 -30 500,000.5 5"])
+def test_a_world_file_that_is_not_understood_is_named(tmp_path, grey, text):
     Image.fromarray(grey).save(tmp_path / "a.png")
-    (tmp_path / "a.pgw").write_text("30\n0\n0\n-30\n")
+    (tmp_path / "a.pgw").write_text(text.replace(" ", "\n"), "utf-8")
     assert_refused(tmp_path / "a.png", "a.pgw")
 
 

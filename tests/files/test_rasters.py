@@ -176,3 +176,22 @@ def test_bad_bands_are_dropped_and_the_others_keep_their_numbers(tmp_path):
     assert [layer.number for layer in choose_layers(open_raster(path), "all")] == [1, 3, 6]
     assert_reads_as(path, CUBE[5], band=6)
     assert_refused(save_envi(tmp_path, CUBE.tobytes(), "bbl = {1, 0}"), "bbl lists 2 bands")
+
+
+def test_a_fourth_band_of_flags_is_data(tmp_path, rgb):
+    path = save_raster(tmp_path / "a.tif", np.dstack([rgb, rgb[..., 0] // 128]), **UTM)
+    assert_reads_as(path, rgb[..., 0], band=1)
+
+
+def test_what_gdal_saves_beside_a_photograph(tmp_path, grey):
+    save_raster(path := tmp_path / "a.png", grey, "PNG")
+    with rasterio.open(path, "r+") as file:
+        file.scales = [0.5]
+    assert_reads_as(path, grey * 0.5)
+    with Image.open(path := save_raster(tmp_path / "a.jpg", grey, "JPEG", nodata=99)) as picture:
+        assert_reads_as(path, picture, np.asarray(picture) != 99)
+
+
+def test_nodata_near_the_end_of_float32_as_it_is_printed(tmp_path, grey):
+    np.save(path := tmp_path / "a.npy", np.where(grey > 50, grey, np.finfo("f4").min).astype("f4"))
+    assert_reads_as(path, grey, grey > 50, nodata=-3.40282e38)

@@ -10,7 +10,7 @@ from PIL import Image
 from imkern._io.formats import open_raster
 from imkern._io.pictures import cube_of, picture_of
 from imkern._io.readers.gdal import Windows
-from tests.files.saving import assert_reads_as, assert_refused
+from tests.files.saving import assert_reads_as, assert_refused, classes_in
 
 BLUE = np.outer([0, 0, 257], np.arange(256)).astype(np.uint16)
 
@@ -191,3 +191,56 @@ def test_a_stacks_nodata_and_alpha(tmp_path, stack):
     with_alpha = np.stack([stack, (stack > 99) * np.uint16(65535)], axis=-1)
     tifffile.imwrite(path, with_alpha, photometric="minisblack", extrasamples=[2])
     assert_reads_as(path, stack, stack > 99, volume=True)
+
+
+@pytest.mark.parametrize("metadata", [{}, None])
+def test_pages_that_were_saved_in_different_ways(tmp_path, stack, metadata):
+    with tifffile.TiffWriter(path := tmp_path / "a.tif") as file:
+        file.write(stack[:5], metadata=metadata)
+        file.write(stack[5], metadata=metadata, compression="zlib")
+        file.write(stack[6:], metadata=metadata)
+    assert_reads_as(path, stack, volume=True)
+
+
+def test_a_page_of_another_type_is_not_decoded_like_the_rest(tmp_path, stack):
+    with tifffile.TiffWriter(path := tmp_path / "a.tif") as file:
+        for number, page in enumerate(stack):
+            file.write(page.astype("f4" if number == 4 else "u2"), metadata=None)
+    assert_refused(path, "its images are", volume=True)
+
+
+def test_an_ome_file_that_lacks_planes(tmp_path, stack):
+    tifffile.imwrite(whole := tmp_path / "a.ome.tif", stack, metadata={"axes": "ZYX"})
+    about = {"description": tifffile.tiffcomment(whole), "metadata": None}
+    tifffile.imwrite(path := tmp_path / "b.tif", stack[:7], **about)
+    with pytest.raises(ValueError, match="truncated"):
+        open_raster(path)
+
+
+@pytest.mark.parametrize("saver", ["plain", "ImageJ", "OME"])
+@pytest.mark.parametrize("compression", [None, "lzw"])
+def test_a_slice_that_kept_its_stacks_description(tmp_path, stack, saver, compression):
+    SAVERS[saver](whole := tmp_path / "a.tif", stack)
+    about = {"description": tifffile.tiffcomment(whole), "metadata": None}
+    tifffile.imwrite(path := tmp_path / "b.tif", stack[3], compression=compression, **about)
+    assert_reads_as(path, stack[3])
+
+
+@pytest.mark.parametrize("slices", [3, 4])
+def test_a_short_stack_that_tifffile_stored_as_colours(tmp_path, stack, slices):
+    options = {"photometric": "rgb", "planarconfig": "separate"}
+    tifffile.imwrite(path := tmp_path / "a.tif", stack[:slices], **options)
+    assert_reads_as(path, stack[:slices], volume=True)
+    np.testing.assert_array_equal(classes_in(path, path, volume=True), stack[:slices])
+
+
+def test_imagejs_calibration(tmp_path, stack):
+    about = {"axes": "ZYX", "cf": 0, "c0": -32768.0, "c1": 1.0}
+    tifffile.imwrite(path := tmp_path / "a.tif", stack, imagej=True, metadata=about)
+    assert_reads_as(path, stack - 32768.0, volume=True)
+
+
+def test_pages_of_labels_follow_the_slice(tmp_path, stack):
+    SAVERS["OME"](image := tmp_path / "a.tif", stack)
+    tifffile.imwrite(labels := tmp_path / "labels.tif", stack % 3)
+    np.testing.assert_array_equal(classes_in(labels, image, at=["z=9"]), stack[8] % 3)

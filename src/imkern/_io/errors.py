@@ -1,6 +1,7 @@
 """Why a file can't be used. Each failure leaves `_io` as a ValueError that names the file."""
 
 import math
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -18,6 +19,7 @@ EXTRAS = {
     "polygons": ("pyogrio", "shapely"),
 }
 _MOST_LISTED = 30
+_UNSUPPORTED = r"unsupported|not (supported|implemented|available)|unavailable|missing codec"
 
 
 class Refused(Exception):
@@ -41,7 +43,13 @@ def explained(file: Path) -> Iterator[None]:
         while cause.__cause__:
             cause = cause.__cause__
         words = " ".join(str(cause).split())
-        raise ValueError(f"{file}: truncated or damaged ({words})") from None
+        is_sound = re.search(_UNSUPPORTED, words, re.IGNORECASE)
+        verdict = (
+            "this variant of its format isn't read by imkern"
+            if is_sound
+            else "truncated or damaged"
+        )
+        raise ValueError(f"{file}: {verdict} ({words})") from None
 
 
 def not_read(what: str = "this format") -> Refused:

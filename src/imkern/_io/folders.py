@@ -9,8 +9,8 @@ from .formats import CAMERA_RAW
 # Pictures that we can't read are listed too, to be reported. Notes and tables are passed over.
 _ENDINGS = """
     .apng .avif .bmp .btf .dcm .dib .exr .gif .hdr .heic .heif .hif .ico .j2c .j2k .jfif .jp2 .jpe
-    .jpeg .jpf .jpg .jpx .jxl .jxr .mpo .npy .ntf .pbm .pcx .pfm .pgm .png .pnm .ppm .psd .qoi .sgi
-    .tga .tif .tiff .vrt .webp .xcf
+    .jpeg .jpf .jpg .jpx .jxl .jxr .mpo .nii .npy .nrrd .ntf .pbm .pcx .pfm .pgm .png .pnm .ppm .psd
+    .qoi .sgi .tga .tif .tiff .vrt .webp .xcf
 """
 _PICTURES = {*_ENDINGS.split(), *CAMERA_RAW}
 

@@ -19,7 +19,7 @@ _BY_SIGNATURE = {
     rb"\x93NUMPY": "arrays.read_npy",
     rb"MATLAB \d": "arrays.read_matlab",
     rb"\x89HDF\r\n|CDF[\1\2\5]": "netcdf.read",
-    rb"(\\\x01\0\0|\0\0\x01\\).{340}(n[i+]1\0|\0\0\0\0)": "nifti.read",
+    rb"(\\\x01\0\0|\0\0\x01\\).{340}(n[i+]1\0|\0\0\0\0)|....n[i+]2\0": "nifti.read",
 }
 _BY_ENDING = {
     (".nii", ".nii.gz"): "nifti.read",
@@ -91,4 +91,7 @@ def _reader_of(file: Path) -> str:
     for endings, reader in _BY_ENDING.items():
         if file.name.lower().endswith(endings):
             return reader
-    return "gdal.read"
+    # Analyze and ENVI both have an .img beside an .hdr, but ENVI's header is text.
+    header = file.with_suffix(".hdr")
+    is_pair = file.suffix == ".img" and header.is_file()
+    return "nifti.read" if is_pair and _reader_of(header) == "nifti.read" else "gdal.read"

@@ -60,7 +60,7 @@ def streaming_maps(
     with drafting(path) as draft:
         size, free = offsets.size * tile_bytes, shutil.disk_usage(draft.parent).free
         if size > free:
-            raise OSError(f"it needs {size / 1e9:.3g} GB, and the disk has {free / 1e9:.3g} free")
+            raise OSError(f"it needs {size / 1e6:,.1f} MB, and the disk has {free / 1e6:,.1f} free")
         # The tiles are appended to an empty file as they come, and listed at the end.
         with draft.open("wb") as stream:
             stream.write(_without_tiles(draft, records, shape, (height, width), grid))

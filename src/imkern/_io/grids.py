@@ -79,7 +79,9 @@ def _offset(image: Array, other: Array, ends: list[int]) -> str | None:
 def same_on_the_ground(first: CRS, second: CRS) -> bool:
     """Heights, names and the declared order of axes don't move a pixel."""
     first, second = _horizontal(first), _horizontal(second)
-    return bool(first == second or first.to_dict() == second.to_dict() != {})
+    if first == second or first.to_dict() == second.to_dict() != {}:
+        return True
+    return first.to_authority() is not None and first.to_authority() == second.to_authority()
 
 
 def _horizontal(crs: CRS) -> CRS:

@@ -1,7 +1,7 @@
 """Labels and masks, from an image or from polygons, laid over the image that they belong to."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -10,8 +10,8 @@ import numpy as np
 from .._core.arrays import Array
 from .errors import explained, require
 from .formats import open_raster, split_name
-from .grids import disagreement
-from .layers import PLANE, Layer, open_axes_of
+from .grids import MapGrid, ScannerGrid, disagreement
+from .layers import PLANE, Layer, open_axes_of, with_axes
 from .raster import Raster, Window, both
 
 _POLYGON_ENDINGS = (".geojson", ".json", ".gpkg", ".shp", ".fgb")
@@ -59,7 +59,7 @@ def open_labels(path: Path, field: str | None = None, as_mask: bool = False) -> 
     raster = open_raster(path)
     if raster.lossy:
         raise ValueError(
-            f"{path}: is compressed by {raster.lossy}, which changes values, so it can't hold "
+            f"{path}: is compressed by {raster.lossy}, which can change values, so it can't hold "
             "labels or a mask; use PNG or a lossless TIFF"
         )
     return LabelImage(raster)
@@ -124,12 +124,8 @@ class LabelImage:
                 f"{raster.path}: is not on the grid of {image.raster.path}: {difference}; resample "
                 "it to that grid, by nearest neighbour"
             )
-        # Labels that have the image's slices or dates follow its choice among them.
-        followed = {
-            axis: index
-            for axis, index in image.at.items()
-            if axis != "band" and raster.sizes.get(axis) == image.raster.sizes[axis]
-        }
+        _refuse_upside_down(image, raster)
+        followed = _followed(image, raster)
         stacked = [a for a in open_axes_of(raster, followed) if a != "band" or not raster.colour]
         space = (*stacked, *PLANE)
         first = {axis: 0 for axis in raster.axes if axis not in (*space, "band")}
@@ -140,14 +136,44 @@ class LabelImage:
 
 
 def _with_axes_of(image: Layer, labels: Raster) -> Raster:
-    """A bare array of labels has its axes in the order of its image's, if that is an array too."""
+    """A bare array of labels has its axes in the order of its image's."""
+    scans = [isinstance(raster.grid, ScannerGrid) for raster in (image.raster, labels)]
+    is_mixed = (scans[0] and labels.unnamed) or (scans[1] and image.raster.unnamed)
+    # NiBabel gives a scan as x, y, z and ITK as z, y, x, so only the shape can tell them apart.
+    if is_mixed and image.shape == image.shape[::-1]:
+        raise ValueError(
+            f"{labels.path}: an array of shape {image.shape} could lie either way round in a scan; "
+            f"save it and {image.raster.path} in one format"
+        )
     if not labels.unnamed or len(labels.axes) != len(image.space):
         return labels
-    keeps_order = image.raster.grid is None
-    axes = (
-        [axis for axis in image.raster.axes if axis in image.space] if keeps_order else image.space
-    )
-    return replace(labels, axes=tuple(axes), colour=False)
+    if scans[0]:
+        is_reversed = labels.pixels.shape == image.shape[::-1]
+        return with_axes(labels, image.space[::-1] if is_reversed else image.space)
+    stored = tuple(axis for axis in image.raster.axes if axis in image.space)
+    return with_axes(labels, stored if labels.grid is None else labels.axes)
+
+
+def _refuse_upside_down(image: Layer, labels: Raster) -> None:
+    """A picture has north at the top, but a NetCDF's rows often start from the south."""
+    grid = image.raster.grid
+    is_south_up = isinstance(grid, MapGrid) and grid.crs and grid.transform and grid.transform.e > 0
+    if is_south_up and labels.grid is None and not labels.unnamed:
+        raise ValueError(
+            f"{labels.path}: its orientation is unknown, and the rows of {image.raster.path} run "
+            "from south to north; georeference it, or save it as .npy in that order"
+        )
+
+
+def _followed(image: Layer, labels: Raster) -> dict[str, int]:
+    """Labels that have the image's slices or dates follow its choice among them."""
+    sizes = image.raster.sizes
+    chosen = {axis: index for axis, index in image.at.items() if axis != "band"}
+    followed = {a: index for a, index in chosen.items() if labels.sizes.get(a) == sizes[a]}
+    if image.space == PLANE and "page" in open_axes_of(labels, followed):
+        alike = [axis for axis in chosen if sizes[axis] == labels.sizes["page"]]
+        followed |= {"page": chosen[alike[0]]} if len(alike) == 1 else {}
+    return followed
 
 
 def _mismatch(labels: Layer, image: Layer) -> str:

@@ -92,9 +92,10 @@ def choose_layers(
 ) -> list[Layer]:
     """Return a layer for each band that is asked for, as --band, --at and --volume have it."""
     fixed = parse_positions(raster, at)
-    if volume and raster.unnamed and raster.axes == (*PLANE, "band"):
-        raster = replace(raster, axes=("z", *PLANE), colour=False)  # it is a volume as it stands
-    refuse_bands_first(raster)
+    if not volume:
+        refuse_doubtful_axes(raster)
+    elif raster.unnamed and len(raster.axes) == 3 and "band" in raster.axes and not raster.grid:
+        raster = with_axes(raster, ("z", *PLANE))  # it is a volume as it stands
     open_axes = open_axes_of(raster, fixed)
 
     # A scanner's volume is one image, unless --band asks for its slices.
@@ -176,21 +177,32 @@ def name_axes(raster: Raster, axes: str | None) -> Raster:
             f"{raster.path}: has shape {shape}, so --axes needs {len(shape)} names, with y and x "
             "among them"
         )
-    colour = (
-        raster.pixels.dtype == np.uint8 and dict(zip(names, shape, strict=True)).get("band") == 3
-    )
-    return replace(raster, axes=names, unnamed=False, colour=colour)
+    return replace(with_axes(raster, names), unnamed=False)
 
 
-def refuse_bands_first(raster: Raster) -> None:
-    """By default, an array with its bands first would be read as a few long rows."""
-    if raster.unnamed and raster.axes == (*PLANE, "band"):
-        first, *others = shape = raster.pixels.shape
-        if 8 * first <= min(others) and min(others) >= 16:
-            raise ValueError(
-                f"{raster.path}: has shape {shape}, so its bands seem to be first; give their "
-                "order as --axes band,y,x, or --axes y,x,band if they are last"
-            )
+def with_axes(raster: Raster, axes: tuple[str, ...]) -> Raster:
+    """Rename an array's axes, and drop what followed from their old names."""
+    if axes == raster.axes:
+        return raster
+    bands = dict(zip(axes, raster.pixels.shape, strict=True)).get("band")
+    keeps_plane = all(axes.index(axis) == raster.axes.index(axis) for axis in PLANE)
+    colour = bands == 3 and raster.pixels.dtype == np.uint8
+    grid = raster.grid if keeps_plane else None
+    return replace(raster, axes=axes, colour=colour, alpha=None, grid=grid)
+
+
+def refuse_doubtful_axes(raster: Raster) -> None:
+    """An array whose bands are at its other end would be read as a few long rows or columns."""
+    if not raster.unnamed or len(shape := raster.pixels.shape) != 3:
+        return
+    shortest, middle, _ = sorted(shape)
+    if min(raster.shape) == shortest and 8 * shortest <= middle and middle >= 16:
+        likely = list(PLANE)
+        likely.insert(shape.index(shortest), "band")
+        raise ValueError(
+            f"{raster.path}: has shape {shape}, and doesn't say which axis has its bands; give "
+            f"their order, most likely as --axes {','.join(likely)}"
+        )
 
 
 def _depth_axis(raster: Raster, open_axes: list[str]) -> str:

@@ -10,7 +10,7 @@ from .layers import (
     Layer,
     open_axes_of,
     parse_positions,
-    refuse_bands_first,
+    refuse_doubtful_axes,
     refuse_left_over,
 )
 from .raster import Raster, both
@@ -49,7 +49,7 @@ def cube_of(raster: Raster, at: Iterable[str] = ()) -> tuple[Array, Layer]:
 
     Alpha and bad bands are left out. A file without bands gives its pages or dates as bands.
     """
-    refuse_bands_first(raster)
+    refuse_doubtful_axes(raster)
     fixed = parse_positions(raster, at)
     plane, open_axes = plane_of(raster, fixed), open_axes_of(raster, fixed)
     if len(open_axes) == 1 and open_axes != ["band"]:

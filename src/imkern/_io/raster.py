@@ -40,8 +40,11 @@ class Palette(NamedTuple):
         cls, colours: Array, for_display: bool = False, opacity: Array | None = None
     ) -> "Palette":
         """A smooth ramp of colours is for display too: no photograph's palette is one."""
-        steps = np.abs(np.diff(colours.astype(int), axis=0)).max(axis=1, initial=0)
-        is_ramp = np.count_nonzero(steps) >= 32 and np.quantile(steps[steps > 0], 0.9) <= 8
+        steps = np.diff(colours.astype(int), axis=0)
+        steps = steps[steps.any(axis=1)]
+        # Along a ramp each step is like the last. A photograph's colours jump about.
+        bends = np.abs(np.diff(steps, axis=0)).max(axis=1, initial=0)
+        is_ramp = len(steps) >= 32 and np.quantile(bends, 0.75) <= 2
         is_grey = not np.ptp(colours, axis=1).any()
         return cls(colours, for_display or bool(is_ramp and not is_grey), opacity)
 
@@ -130,8 +133,7 @@ class Raster:
         values = np.asarray(read, read.dtype.newbyteorder("="))
         valid = ~np.ma.getmaskarray(read) if np.ma.is_masked(read) else None
         for value in self.nodata:
-            with np.errstate(over="ignore"):
-                valid = both(valid, values != value)
+            valid = both(valid, ~_equals(values, value))
         if values.dtype.kind == "f":
             valid = both(valid, np.isfinite(values))
 
@@ -165,6 +167,14 @@ class Raster:
         return stored * scales + offsets
 
 
+def _equals(values: Array, nodata: float) -> Array:
+    with np.errstate(over="ignore"):
+        # A value near the end of float32 is printed, and so typed, with only some of its digits.
+        if values.dtype.kind == "f" and 1e30 < abs(nodata) < np.inf:
+            return np.abs(values / np.float64(nodata) - 1) < 1e-4
+        return values == nodata
+
+
 def both(first: Array | None, second: Array | None) -> Array | None:
     """Return where two masks are True. None is True everywhere."""
     if first is not None and second is not None:
@@ -176,20 +186,24 @@ def both(first: Array | None, second: Array | None) -> Array | None:
 def unnamed_array(path: Path, pixels: Pixels) -> Raster:
     """An array whose file doesn't name its axes is taken to have any bands last."""
     defaults = {2: ("y", "x"), 3: ("y", "x", "band"), 4: ("z", "y", "x", "band")}
-    if len(pixels.shape) not in defaults:
-        raise Refused(f"holds an array of shape {pixels.shape}, not a 2-D, 3-D or 4-D image")
+    if len(pixels.shape) < 2:
+        raise Refused(f"holds an array of shape {pixels.shape}, not an image of 2-D or more")
+    leading = tuple(f"axis{number}" for number in range(1, len(pixels.shape) - 3))
+    axes = defaults.get(len(pixels.shape), leading + defaults[4])
     colour = pixels.shape[2:][-1:] == (3,) and pixels.dtype == np.uint8
-    return Raster(path, pixels, defaults[len(pixels.shape)], unnamed=True, colour=colour)
+    return Raster(path, pixels, axes, unnamed=True, colour=colour)
 
 
 def holds_opacity(band: Array) -> bool:
     """Tell alpha from a fourth band of data, which GDAL and tifffile label as alpha by default.
 
     Most of what isn't clear in a picture is fully opaque. Few of a measurement's values are its
-    greatest.
+    greatest, and integers that stop at 1 are a flag.
     """
     visible = band[band > 0]
-    return not len(visible) or bool(np.mean(visible == visible.max()) >= 0.5)
+    if not len(visible) or (band.dtype.kind != "f" and visible.max() == 1):
+        return False
+    return bool(np.mean(visible == visible.max()) >= 0.5)
 
 
 def upright(raster: Raster, orientation: int | None) -> Raster:

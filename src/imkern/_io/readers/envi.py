@@ -25,7 +25,7 @@ _SETTINGS = {
     "header offset": _WHOLE_NUMBER,
     "byte order": "[01]",
     "interleave": "bsq|bil|bip",
-    "data ignore value": r"(\{\s*)?[-+]?(\d*\.?\d*(e[-+]?\d+)?|nan|inf)(\s*\})?",
+    "data ignore value": r"(\{\s*)?[-+]?(\d*\.?\d*(e[-+]?\d+)?|nan|inf|none)(\s*\})?",
     "bbl": r"\{[\d.,e+\s]*\}",
     "map info": r"\{[ -~\t\n]*\}",
     "data gain values": r"\{[-+\d.,e\s]*\}",
@@ -68,7 +68,7 @@ def complete(raster: Raster, dataset: Any) -> Raster:
     if "data ignore value" in settings:
         # GDAL reads any value in braces as 0, so its mask isn't used.
         pixels: Any = raster.pixels
-        nodata = tuple(_numbers(settings["data ignore value"]))
+        nodata = tuple(_numbers(settings["data ignore value"].lower().replace("none", "")))
         raster = replace(raster, pixels=replace(pixels, masked=False), nodata=nodata)
     good = _numbers(settings.get("bbl", "")) or [1] * dataset.count
     if len(good) != dataset.count:

@@ -17,11 +17,11 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
 from rasterio.windows import Window as RasterWindow
 
 from ..._core.arrays import Array
-from ..errors import Refused, choose_image, not_read
+from ..errors import choose_image, not_read
 from ..grids import MapGrid
 from ..names import in_utf8
 from ..raster import Palette, Raster, Window, holds_opacity
-from . import envi
+from . import envi, world_files
 
 _CACHE = 2**26  # bytes; by default GDAL takes a twentieth of the machine's memory
 _RGB = [ColorInterp.red, ColorInterp.green, ColorInterp.blue]
@@ -124,7 +124,6 @@ def _describe(dataset: Any, path: Path, handle: _Handle) -> Raster:
         by_rows=dataset.block_shapes[0][1] >= dataset.width,
         masked=bool(masks) and MaskFlags.alpha not in masks,
     )
-    packing = np.transpose([dataset.scales, dataset.offsets])
     grid, alpha = _grid(dataset, path), _alpha(dataset)
     colours = [colour for band, colour in enumerate(dataset.colorinterp) if band != alpha]
     raster = Raster(
@@ -134,10 +133,10 @@ def _describe(dataset: Any, path: Path, handle: _Handle) -> Raster:
         colour=colours[:3] == _RGB,
         alpha=alpha,
         palette=_palette(dataset, grid) if colours == [ColorInterp.palette] else None,
-        packing=packing if (packing != (1, 0)).any() else None,
+        packing=_packing(dataset),
         grid=grid,
         lossy=_lossy(dataset),
-        files=tuple(map(Path, dataset.files)),
+        files=tuple(_files(dataset)),
     )
     return envi.complete(raster, dataset) if dataset.driver == "ENVI" else raster
 
@@ -174,9 +173,15 @@ def _grid(dataset: Any, path: Path) -> MapGrid | None:
     points, crs = dataset.gcps
     if points:
         return MapGrid(None, crs or CRS(), points, dataset.rpcs)
-    if _has_transform(dataset):
-        return MapGrid(dataset.transform, dataset.crs or _crs_beside(path), None, dataset.rpcs)
-    _check_world_file(path)
+    world = world_files.beside(path)
+    if _has_transform(dataset) and not (
+        world and world.name in [Path(f).name for f in dataset.files]
+    ):
+        return MapGrid(
+            dataset.transform, dataset.crs or world_files.crs_beside(path), None, dataset.rpcs
+        )
+    if world:
+        return world_files.grid_of(path, dataset.crs)
     return MapGrid(rpcs=dataset.rpcs) if dataset.rpcs else None
 
 
@@ -188,34 +193,38 @@ def _has_transform(dataset: Any) -> bool:
     return not is_missing and bool(dataset.crs or not dataset.transform.is_identity)
 
 
-def _crs_beside(path: Path) -> CRS | None:
-    """A world file has no CRS, so programs save one beside it."""
-    if not (file := path.with_suffix(".prj")).is_file():
-        return None
-    try:
-        return CRS.from_user_input(file.read_text("utf-8-sig").strip())
-    except ValueError:
-        raise Refused(f"{file.name} beside it doesn't hold a CRS as WKT in UTF-8") from None
+def _packing(dataset: Any) -> Array | None:
+    packing = np.transpose([dataset.scales, dataset.offsets])
+    return packing if (packing != (1, 0)).any() else None
 
 
-def _check_world_file(path: Path) -> None:
-    """GDAL passes over a world file that it can't parse."""
-    ending = path.suffix
-    for file in map(
-        path.with_suffix, [f"{ending[:2]}{ending[-1]}w", f"{ending}w"] if ending else []
-    ):
-        if file.is_file():
-            raise Refused(f"its world file {file.name} must be six lines of plain numbers")
+def _files(dataset: Any, depth: int = 0) -> Iterator[Path]:
+    """GDAL lists a virtual raster's sources, but not theirs."""
+    for file in map(Path, dataset.files):
+        yield file
+        if file.suffix.lower() == ".vrt" and str(file) != dataset.name and depth < 8:
+            with _Handle(file, "{}").held() as source:
+                yield from _files(source, depth + 1)
 
 
 def with_sidecars(raster: Raster) -> Raster:
     """Add what only GDAL knows of a file that another library decoded."""
     try:
         with _Handle(raster.path, "{}").held() as dataset:
-            grid, lossy = _grid(dataset, raster.path), _lossy(dataset)
-            nodata = (
-                () if dataset.nodata is None or dataset.driver != "GTiff" else (dataset.nodata,)
-            )
-    except RasterioIOError:  # not a format of GDAL's, so it has none
-        return raster
-    return replace(raster, grid=grid, lossy=raster.lossy or lossy, nodata=raster.nodata + nodata)
+            return _with_metadata(raster, dataset)
+    except RasterioIOError:  # not a format of GDAL's
+        has_world = world_files.beside(raster.path) is not None
+        return replace(raster, grid=world_files.grid_of(raster.path) if has_world else None)
+
+
+def _with_metadata(raster: Raster, dataset: Any) -> Raster:
+    # A PNG's no-data value is its transparent colour, which has been masked already.
+    if dataset.nodata is not None and dataset.driver != "PNG":
+        raster = raster.with_nodata(dataset.nodata)
+    is_photograph = raster.axes == ("y", "x", "band") and raster.shape == dataset.shape
+    if is_photograph and dataset.mask_flag_enums[0] == [MaskFlags.per_dataset]:
+        missing = np.broadcast_to(dataset.read_masks(1)[..., None] == 0, raster.pixels.shape)
+        raster = replace(raster, pixels=np.ma.array(np.asanyarray(raster.pixels), mask=missing))
+    if dataset.count == raster.sizes.get("band", 1):
+        raster = replace(raster, packing=_packing(dataset))
+    return replace(raster, grid=_grid(dataset, raster.path), lossy=raster.lossy or _lossy(dataset))

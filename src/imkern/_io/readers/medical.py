@@ -16,6 +16,7 @@ from ..names import in_utf8, is_utf8
 from ..raster import Raster
 
 _LOSSY, _SERIES_NUMBER, _POSITION = "0028|2110", "0020|0011", "0020|0032"
+_IS_SIGNED, _PADDING, _INTERCEPT, _SLOPE = "0028|0103", "0028|0120", "0028|1052", "0028|1053"
 # The classes of DICOM object that hold pixels: not outlines, plans, reports or waveforms.
 _IMAGE_CLASS = re.compile(
     rb"1\.2\.840\.10008\.5\.1\.4\.1\.1\.(?!481\.[3-9]|88\.|104\.|11\.|66|9\.|4\.2)"
@@ -84,7 +85,9 @@ def _says_it_is_a_slice(file: Path) -> bool:
     with file.open("rb") as stream:
         head = stream.read(512)
     if len(head) < 512:
-        return file.suffix.lower() == ".dcm" or head[128:132] == b"DICM"
+        # A slice starts with 128 zeros, and is numbered. A disc's LOCKFILE and VERSION are not.
+        is_stump = not any(head[:128]) and bool(re.search(r"\d\Z", file.name))
+        return is_stump or file.suffix.lower() == ".dcm" or head[128:132] == b"DICM"
     return head[128:132] == b"DICM" and bool(_IMAGE_CLASS.search(head))
 
 
@@ -108,8 +111,18 @@ def _check_even(headers: list[Any]) -> None:
         if not np.ptp(gaps) < TOLERANCE * np.median(gaps):
             raise Refused(
                 f"its slices are from {gaps.min():.3g} to {gaps.max():.3g} mm apart; is one "
-                "missing, or there twice?"
+                "missing, or do some share a place?"
             )
+
+
+def _padding(header: Any) -> tuple[float, ...]:
+    """The value outside the field of view, after the scale that ITK has applied."""
+    if not re.fullmatch(r"-?\d+", stored := _tag(header, _PADDING)):
+        return ()
+    value = int(stored)
+    # Some files give a negative value as an unsigned one.
+    value -= 2**16 if value >= 2**15 and _tag(header, _IS_SIGNED) == "1" else 0
+    return (value * float(_tag(header, _SLOPE) or 1) + float(_tag(header, _INTERCEPT) or 0),)
 
 
 def _describe(path: Path, image: Any, header: Any) -> Raster:
@@ -128,6 +141,7 @@ def _describe(path: Path, image: Any, header: Any) -> Raster:
         pixels,
         axes,
         colour=components == 3 and pixels.dtype == np.uint8,
+        nodata=_padding(header),
         grid=ScannerGrid(affine),
         lossy="lossy DICOM" if _tag(header, _LOSSY) == "01" else None,
     )

@@ -1,5 +1,6 @@
 """NIfTI and Analyze. By NiBabel, since ITK turns their NaN to 0 and pads a short file with 0."""
 
+import gzip
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,13 @@ _RAS_TO_LPS = np.diag([-1, -1, 1, 1])
 
 
 def read(path: Path) -> Raster:
-    if not path.name.lower().endswith((".nii", ".nii.gz", ".hdr")):
+    if not path.name.lower().endswith((".nii", ".nii.gz", ".hdr", ".img")):
         raise Refused("is NIfTI, so its name must end in .nii")
+    if path.suffix.lower() == ".gz":
+        # NiBabel stops short of the checksum.
+        with gzip.open(path) as stream:
+            while stream.read(2**24):
+                pass
     image: Any = nibabel.load(path)
     if not isinstance(image, nibabel.analyze.AnalyzeImage) or len(image.shape) < 2:
         raise Refused("holds no image of two or more axes")

@@ -1,5 +1,6 @@
 """PNG, JPEG, AVIF, WebP, GIF, BMP and the PNM family. By Pillow."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -93,7 +94,7 @@ def _netpbm(picture: ImageFile.ImageFile, path: Path) -> Raster:
     shape = (picture.height, picture.width, len(picture.getbands()))
     data = path.read_bytes()[start:]
     if codec == "ppm_plain":
-        stored = np.array(data.split(), np.min_scalar_type(white))
+        stored = np.array(re.sub(rb"#.*", b"", data).split(), np.min_scalar_type(white))
     else:
         stored = np.frombuffer(data, "u1" if white < 256 else ">u2", np.prod(shape))
     raster = _from_channels(path, stored.reshape(shape))

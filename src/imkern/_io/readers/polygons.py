@@ -45,7 +45,12 @@ def read(path: Path, layer: str, field: str | None, as_mask: bool) -> "Polygons"
     fields = {_FEATURE_NUMBER: fids} | dict(zip(about["fields"], columns, strict=True))
     values = np.ones(len(shapes), int) if as_mask else _column(fields, field)
     # An id that is null, blank or NaN leaves its polygon unlabelled.
-    named = np.array([value not in (None, "") and value == value for value in values.tolist()])
+    named = np.array(
+        [
+            value is not None and value == value and bool(str(value).strip())
+            for value in values.tolist()
+        ]
+    )
     if not named.any():
         raise Refused(f"its field {field} is empty")
     names, numbers = np.unique(_as_ids(values[named], field), return_inverse=True)
@@ -97,6 +102,11 @@ class Polygons:
 
         if isinstance(grid, MapGrid) and grid.transform is not None:
             shapes = self._in_pixels(crs, grid)
+            is_degrees = grid.crs.is_geographic if grid.crs else crs and crs.is_geographic
+            if is_degrees and in_degrees and west < 0:
+                # A grid may count longitude from 0 to 360, so the west is drawn there too.
+                turn = 360 / grid.transform.a
+                shapes = np.r_[shapes, shapely.transform(shapes, lambda xy: np.add(xy, (turn, 0)))]
         elif grid is None and crs is None:
             shapes = self.shapes
         else:
@@ -106,7 +116,12 @@ class Polygons:
         )
         if not touching.any():
             raise ValueError(f"{self.path}: no polygon lies on {name}; is the CRS of each right?")
-        return Drawn(shapes[touching], self.numbers[touching], self.names, image.shape)
+        return Drawn(
+            shapes[touching],
+            np.resize(self.numbers, len(shapes))[touching],
+            self.names,
+            image.shape,
+        )
 
     def _in_pixels(self, crs: CRS | None, grid: MapGrid) -> Array:
         def moved(points: Array) -> Array:

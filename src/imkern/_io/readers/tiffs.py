@@ -7,7 +7,7 @@ it can be streamed.
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from logging.handlers import BufferingHandler
 from pathlib import Path
@@ -29,27 +29,59 @@ _LOSSY = re.compile(r".*(JPEG|JP2000|JETRAW|WEBP).*")
 # What tifffile logs when it goes on with fewer pages, or with zeros in their place.
 _DAMAGE = re.compile(
     r"corrupted|invalid (page offset|offset to (first )?page)|series (failed to read|is missing)"
-    r"|are zeroed|expected \d+ (frames|segments)"
+    r"|index out of range|are zeroed|expected \d+ (frames|segments)"
 )
 # Slide scanners store these beside the slide.
 _ASIDES = re.compile(r"(thumbnail|label|macro|overview)( image)?", re.IGNORECASE)
 
 
 def read(path: Path, name: str) -> Raster:
-    with _damage_raised(), tifffile.TiffFile(path) as file:
-        parts = _choose_series(file, path, name)
+    with _damage_raised(), ExitStack() as files:
+        # By default tifffile looks at a few pages, and decodes the rest as if they were alike.
+        file = files.enter_context(tifffile.TiffFile(path, is_uniform=False))
+        # In these a palette or an inversion is the viewer's look-up table.
+        holds_measurements, calibration = file.is_imagej or file.is_ome, _calibration(file)
+        if _is_lone_page(file):
+            plain = {"is_imagej": False, "is_ome": False, "is_shaped": False}
+            file = files.enter_context(tifffile.TiffFile(path, is_uniform=False, **plain))
+
+        parts = _choose_parts(file, path, name)
         page = parts[0].keyframe
         if len(parts) == 1 and _suits_gdal(parts[0], file):
             is_first = page.offset == file.pages.first.offset
             raster = gdal.read_part(path, "{}" if is_first else f"GTIFF_DIR:off:{page.offset}:{{}}")
+            raster = replace(raster, unnamed=_is_an_array_of_planes(page))
         else:
             raster = upright(gdal.with_sidecars(_decode(parts, path)), _orientation(page))
-            if not _GDAL_DECODES.fullmatch(_compression(page)):
-                lossy = _LOSSY.fullmatch(_compression(page))
-                raster = replace(raster, lossy=lossy[0] if lossy else None)
-        # In these a palette or an inversion is the viewer's look-up table.
-        holds_measurements = file.is_imagej or file.is_ome
-        return replace(raster, palette=_palette(page, raster, holds_measurements))
+            if not _GDAL_DECODES.fullmatch(_compression(page)) or len(parts) > 1:
+                used = (_LOSSY.fullmatch(_compression(part.keyframe)) for part in parts)
+                raster = replace(raster, lossy=next((found[0] for found in used if found), None))
+        packing = raster.packing if calibration is None else calibration
+        return replace(raster, palette=_palette(page, raster, holds_measurements), packing=packing)
+
+
+def _calibration(file: Any) -> Array | None:
+    """ImageJ's straight line, by which it also stores signed values."""
+    about = file.imagej_metadata or {}
+    is_linear = about.get("cf") == 0 and {"c0", "c1"} <= set(about)
+    return np.array([[about["c1"], about["c0"]]], np.float64) if is_linear else None
+
+
+def _is_lone_page(file: Any) -> bool:
+    """A slice that was copied from a stack may have kept the description of the whole."""
+    page = file.pages.first
+    if (
+        file.pages.is_multipage and not file.pages.get(1).is_reduced
+    ) or "FileName=" in page.description:
+        return False
+    # ImageJ and tifffile may store a whole stack behind one page, but only uncompressed.
+    room = file.filehandle.size - page.dataoffsets[0]
+    return not page.is_contiguous or room < 2 * page.nbytes or file.pages.is_multipage
+
+
+def _is_an_array_of_planes(page: Any) -> bool:
+    """Unless told otherwise, tifffile stores a stack of three or four slices as one of colours."""
+    return page.axes == "SYX" and page.is_shaped and "axes" not in page.description
 
 
 @contextmanager
@@ -65,8 +97,8 @@ def _damage_raised() -> Iterator[None]:
                 raise OSError(re.sub(r"^<.*?> ", "", message))
 
 
-def _choose_series(file: Any, path: Path, name: str) -> list[Any]:
-    """Return the series that make up the image: one, or pages that were saved one by one."""
+def _choose_parts(file: Any, path: Path, name: str) -> list[Any]:
+    """Return what makes up the image: one series, or the pages of a stack that has no plan."""
     numbered = {str(number): series for number, series in enumerate(file.series, 1)}
     if name:
         return [numbered[choose_image(path, numbered, name)]]
@@ -76,13 +108,24 @@ def _choose_series(file: Any, path: Path, name: str) -> list[Any]:
         if not (series.keyframe.is_reduced or series.keyframe.is_mask)
         and not _ASIDES.fullmatch(series.name)
     } or numbered
-    layouts = {(s.shape, s.dtype, s.keyframe.photometric) for s in full_size.values()}
-    if len(layouts) == 1 and not file.is_ome:
-        return list(full_size.values())
+    if len(full_size) > 1 and _is_one_stack(list(full_size.values())):
+        pages = (page.aspage() for series in full_size.values() for page in series.pages)
+        return sorted(pages, key=lambda page: page.treeindex)
     if len(full_size) > 1:
         sizes = {f"{n} ({'×'.join(map(str, s.shape))})": n for n, s in full_size.items()}
         raise Refused(f"its images are {listed(sizes)}; choose one, as {path}:{min(full_size)}")
     return [full_size[choose_image(path, full_size, "")]]
+
+
+def _is_one_stack(several: list[Any]) -> bool:
+    """Pages that were saved one by one, in batches, or with different compressions."""
+    layouts = {(s.keyframe.shape, s.dtype, s.keyframe.photometric) for s in several}
+    return len(layouts) == 1 and all(
+        series.kind in ("generic", "shaped")
+        and not series.is_truncated
+        and series.axes.removesuffix(series.keyframe.axes) in ("", "I", "Q", "Z", "T")
+        for series in several
+    )
 
 
 def _suits_gdal(series: Any, file: Any) -> bool:
@@ -91,6 +134,7 @@ def _suits_gdal(series: Any, file: Any) -> bool:
         series.size == page.size
         and page.parent is file
         and page.imagedepth == 1
+        and (page.compression != COMPRESSION.JPEG or page.bitspersample == 8)
         and page.photometric not in (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.CFA)
         and _orientation(page) not in range(2, 9)
         and bool(_GDAL_DECODES.fullmatch(_compression(page)))

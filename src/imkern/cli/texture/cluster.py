@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, wait
@@ -22,6 +23,10 @@ def on_cluster(address: str) -> Iterator[Mapper]:
     if not find_spec("distributed"):
         raise ValueError('--scheduler needs the dask extra; run `pip install ".[dask]"` in a clone')
     from distributed import Client, KilledWorker
+    from distributed.comm import CommClosedError
+
+    # Its failures come to us as exceptions, so their tracebacks needn't be logged too.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
 
     def mapper(
         function: Callable[[Window], Any], windows: Sequence[Window]
@@ -51,8 +56,9 @@ def on_cluster(address: str) -> Iterator[Mapper]:
     with client:
         try:
             yield mapper
-        except (KilledWorker, CancelledError) as error:
-            raise ValueError(f"the cluster could not finish a chunk: {error}") from None
+        except (KilledWorker, CancelledError, CommClosedError) as error:
+            cause = " ".join(str(error).split())
+            raise ValueError(f"the cluster could not finish a chunk: {cause}") from None
 
 
 class _Staff:

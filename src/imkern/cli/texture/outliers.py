@@ -5,11 +5,15 @@ bulk's width beyond it. Ordinary photographs and scenes have none. Hot pixels, f
 radar's bright points are far, and would squeeze everything else into one level.
 
 Sparse objects, such as a few cells on a dark ground, are far too, and are the picture's subject.
-They differ from outliers in lying together and in having more than one value.
+They differ from outliers in lying together and in having many values. Each group of far values is
+judged on its own.
 """
 
 from collections.abc import Callable
 
+import numpy as np
+
+from ..._core.arrays import Array
 from .tally import Tally
 
 _OUTER_SHARE = 0.05
@@ -19,8 +23,9 @@ _LEAST_SHARE, LEAST_PIXELS = 0.001, 25
 # The share of far pixels' neighbours that are far too. It is about 0 for hot pixels, 0.5 for lines,
 # 0.65 for radar's bright points, and over 0.8 for patches five pixels wide.
 _SOLID, _JOINED = 0.8, 0.4
-# The median of a tail that thins out is within about twice the distance at which values become far.
-_STANDING_OUT = 2.5
+# Lines and specks are objects only at these distances, as multiples of that at which values become
+# far. Nearer lies the median of a tail that thins out, and beyond a sensor's hot column.
+_LINES = (2.5, 16)
 
 # Takes (low, high), and returns the share of the neighbours of such pixels that are such too.
 Cohesion = Callable[[float, float], float]
@@ -34,23 +39,32 @@ def default_range(
     if typical is not None:
         low, high = min(low, typical[0]), max(high, typical[1])
     reach = _WIDTHS * (high - low)
-    below = tally.part(tally.greatest.astype(float) < low - reach)
-    above = tally.part(tally.least.astype(float) > high + reach)
+    lowest, highest = tally.least.astype(float), tally.greatest.astype(float)
+    distances = np.maximum(low - highest, lowest - high)
 
-    def are_objects(far: Tally, edge: float) -> bool:
-        if not far.total or reach == 0:  # on a flat ground, whatever else there is is the subject
-            return far.total > 0
-        first, last = far.middle(_OUTER_SHARE)
-        if first == last or far.total < max(_LEAST_SHARE * tally.total, LEAST_PIXELS):
+    def are_objects(far: Tally, distance: float) -> bool:
+        if reach == 0:  # on a flat ground, whatever else there is is the subject
+            return True
+        varied = far.total - far.counts.max()
+        if varied < max(_LEAST_SHARE * tally.total, LEAST_PIXELS):
             return False
         together = cohesion(*far.middle(0))
-        stands_out = abs(far.middle(0.5)[0] - edge) > _STANDING_OUT * reach
+        stands_out = _LINES[0] < distance / reach < _LINES[1]
         return together > _SOLID or (together > _JOINED and stands_out)
 
-    low = below.middle(_OUTER_SHARE)[0] if are_objects(below, low) else low
-    high = above.middle(_OUTER_SHARE)[1] if are_objects(above, high) else high
+    ends = [low, high]
+    for side in (highest < low, lowest > high):
+        bins = np.flatnonzero(side & (distances > reach))
+        for group in _groups(bins, distances) if reach else [bins] * bool(len(bins)):
+            far = tally.part(group)
+            if are_objects(far, distances[group[far.bins_at([far.total // 2])[0]]]):
+                ends += far.middle(_OUTER_SHARE)
+    low, high = min(ends), max(ends)
     reach = _WIDTHS * (high - low)
-    near = (tally.greatest.astype(float) >= low - reach) & (
-        tally.least.astype(float) <= high + reach
-    )
-    return tally.part(near).middle(0)
+    return tally.part((highest >= low - reach) & (lowest <= high + reach)).middle(0)
+
+
+def _groups(bins: Array, distances: Array) -> list[Array]:
+    """Split far values wherever their distance doubles from one to the next."""
+    steps = np.abs(np.diff(np.log2(distances[bins])))
+    return np.split(bins, np.flatnonzero(steps > 1) + 1) if len(bins) else []
