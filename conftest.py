@@ -11,6 +11,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption(
         "--benchmark", action="store_true", help="run the benchmarks in place of the tests"
     )
+    parser.addoption(
+        "--against",
+        metavar="REV",
+        help="the commit that --benchmark races, or none; by default where this work began",
+    )
 
 
 @pytest.hookimpl(tryfirst=True)

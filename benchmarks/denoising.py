@@ -1,4 +1,4 @@
-"""`python -m benchmarks.denoising` prints the table of docs/curvelets.md."""
+"""`python -m benchmarks.denoising` prints the table of docs/accuracy/denoising.md."""
 
 from functools import partial
 

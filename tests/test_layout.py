@@ -1,6 +1,7 @@
 """Imports point one way, twins share validation alone, and only documented names look public."""
 
 import ast
+import re
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -64,7 +65,9 @@ SHARED = ("_args", "_results", "_plan", "arrays")
 @pytest.mark.parametrize("kind", ["_reference", *SHARED])
 def test_twins_share_validation_alone(kind):
     allowed = (*SHARED, "limits", *["_reference"] * (kind == "_reference"))
-    files = [f for f in FILES if f.stem.startswith(kind) and f.parent.name in (*TOPICS, "_core")]
+    files = [
+        f for f in FILES if f.stem.startswith(kind) and name_of(f).startswith((*TOPICS, "_core"))
+    ]
     reached = {imported for file in files for imported in imports_of(file)}
     # The names of the features are in a table of the extension's.
     reached -= {"_imkern_native"} if kind == "_args" else set()
@@ -87,3 +90,10 @@ def test_only_documented_modules_look_public():
         *(f"apps.{name}" for name in applications),
         *(f"compat.{name}" for name in ("mahotas", "skimage", "sklearn")),
     }
+
+
+def test_kernels_import_by_relative_names():
+    """`pytest --benchmark` imports a second version under another name."""
+    files = [file for file in FILES if name_of(file).startswith((*TOPICS, "_core"))]
+    pattern = re.compile(r"^\s*(from|import) imkern\b", re.MULTILINE)
+    assert [name_of(file) for file in files if pattern.search(file.read_text("utf-8"))] == []

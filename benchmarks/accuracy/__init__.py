@@ -1,4 +1,4 @@
-"""The applications' tables. Each module is a command that prints those of its page in docs/."""
+"""The applications' tables. Each module is a command that prints those of its page in docs/accuracy."""
 
 import argparse
 from pathlib import Path
@@ -9,5 +9,5 @@ def data_folder(description: str | None) -> Path:
     default = Path(__file__).parents[3] / "shared" / "data"
     parser.add_argument("data", nargs="?", type=Path, default=default, help="the data sets' folder")
     if not (folder := parser.parse_args().data).is_dir():
-        parser.error(f"{folder} is not a folder; docs/applications.md lists the data sets")
+        parser.error(f"{folder} is not a folder; docs/accuracy/README.md lists the data sets")
     return folder

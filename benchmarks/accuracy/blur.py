@@ -14,8 +14,7 @@ from benchmarks.tables import table
 from imkern._core.arrays import Array
 from imkern.apps import blur
 from imkern.apps._progress import tracked
-from imkern.apps.blur import _cepstrum as cepstrum
-from imkern.apps.blur import _training as training
+from imkern.apps.blur import _cepstrum as cepstrum, _training as training
 from imkern.apps.blur._model import describe
 
 SEEDS = 5

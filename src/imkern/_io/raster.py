@@ -44,7 +44,7 @@ class Palette(NamedTuple):
         steps = steps[steps.any(axis=1)]
         # Along a ramp each step is like the last. A photograph's colours jump about.
         bends = np.abs(np.diff(steps, axis=0)).max(axis=1, initial=0)
-        is_ramp = len(steps) >= 32 and np.quantile(bends, 0.75) <= 2
+        is_ramp = len(steps) >= 100 and np.quantile(bends, 0.75) <= 2
         is_grey = not np.ptp(colours, axis=1).any()
         return cls(colours, for_display or bool(is_ramp and not is_grey), opacity)
 

@@ -15,7 +15,7 @@ _originals: dict[str, Any] = {}
 
 @contextmanager
 def patched() -> Iterator[None]:
-    """Within the block, scikit-image's `graycomatrix`, `graycoprops` and `reconstruction` are ours.
+    """Within the block, `graycomatrix`, `graycoprops` and `reconstruction` are imkern's.
 
     So are the calls that scikit-image itself makes to them, as in `h_maxima` and `h_minima`. The
     change is to the whole process, and ends when the last such block does. A name that was bound

@@ -1,4 +1,4 @@
-"""Denoising by curvelets. The patent that _api.py names applies."""
+"""Denoising by curvelets. The patent that docs/curvelets.md names applies."""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -1,4 +1,4 @@
-"""imkern and Numba: kernels for your `@njit` functions, and those that are compiled at run time.
+"""Kernels for your own `@njit` functions.
 
 `import imkern` does not import this package.
 """

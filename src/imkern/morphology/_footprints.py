@@ -32,7 +32,7 @@ def line(length: int, angle: float) -> Array:
     length : int
         Its length in pixels, measured along the line: a diagonal has about ``length / √2`` of them.
     angle : float
-        Radians from the direction of the rows, with rows growing downward.
+        Radians clockwise from the horizontal, as the image is displayed.
 
     Examples
     --------

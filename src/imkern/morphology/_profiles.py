@@ -47,7 +47,7 @@ def profile(
 
     Returns
     -------
-    (2 * len(radii) + 1, *image.shape) ndarray
+    ``(2 * len(radii) + 1, *image.shape)`` ndarray
         The closings from the largest down, the image, then the openings from the smallest up, in
         the image's dtype.
 
@@ -89,7 +89,7 @@ def directional_profile(
 
     Returns
     -------
-    (2 * len(lengths) + 1, *image.shape) ndarray
+    ``(2 * len(lengths) + 1, *image.shape)`` ndarray
         In the order of `profile`.
 
     Examples

@@ -222,7 +222,8 @@ def _with_metadata(raster: Raster, dataset: Any) -> Raster:
     if dataset.nodata is not None and dataset.driver != "PNG":
         raster = raster.with_nodata(dataset.nodata)
     is_photograph = raster.axes == ("y", "x", "band") and raster.shape == dataset.shape
-    if is_photograph and dataset.mask_flag_enums[0] == [MaskFlags.per_dataset]:
+    has_mask = dataset.nodata is None and dataset.mask_flag_enums[0] == [MaskFlags.per_dataset]
+    if is_photograph and has_mask:
         missing = np.broadcast_to(dataset.read_masks(1)[..., None] == 0, raster.pixels.shape)
         raster = replace(raster, pixels=np.ma.array(np.asanyarray(raster.pixels), mask=missing))
     if dataset.count == raster.sizes.get("band", 1):

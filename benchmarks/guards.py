@@ -1,0 +1,54 @@
+"""The jobs that `pytest --benchmark` guards against regressions."""
+
+from collections.abc import Callable
+
+import imkern as ik
+from benchmarks import workloads as jobs
+from benchmarks.pictures import mosaic, patches, pixels, spiral
+from benchmarks.workloads import Job
+from imkern._core.arrays import Array
+
+
+def corner(side: int) -> Array:
+    """Where four of the mosaic's photographs meet."""
+    return mosaic()[512 - side // 2 : 512 + side // 2, 512 - side // 2 : 512 + side // 2].copy()
+
+
+# Small enough for the references to take under a second.
+GUARDS: dict[str, Callable[[], Job]] = {
+    "quantize": lambda: jobs.call("quantize", corner(1024).astype("f4"), 32),
+    "glcm, 256 levels": lambda: jobs.glcm(corner(1024), 256),
+    "glcm, 16 levels": lambda: jobs.glcm(corner(1024), 16),
+    "haralick, patches": lambda: jobs.haralick(mosaic(), 20),
+    "haralick, labels": lambda: jobs.call("haralick", corner(128), labels=jobs.cells(128, 16)),
+    "texture_map": lambda: jobs.texture_map(corner(48)),
+    "reconstruct uint8": lambda: jobs.opening(corner(512), "u1"),
+    "reconstruct float32": lambda: jobs.domes(corner(512), "f4"),
+    "reconstruct spiral": lambda: jobs.winding(spiral(96)),
+    "erode uint8": lambda: jobs.erode(corner(1024), "u1", ik.disk(20)),
+    "erode float32": lambda: jobs.erode(corner(512), "f4", ik.disk(20)),
+    "profile": lambda: jobs.call("profile", corner(512), [2, 4, 6, 8]),
+    "kmeans pixels, k=8": lambda: jobs.kmeans(pixels()[:100_000].astype("f4"), 8, 10),
+    "kmeans pixels, k=64": lambda: jobs.kmeans(pixels()[:100_000].astype("f4"), 64, 4),
+    "kmeans patches, k=256": lambda: jobs.kmeans(jobs.patch_rows(mosaic(), 10, 5000), 256, 1),
+    "k-means++": lambda: jobs.call("kmeans", pixels()[:100_000], 32, max_iter=1, rng=0),
+    "histogram uint8": lambda: jobs.histogram(corner(512), "u1"),
+    "histogram float32": lambda: jobs.histogram(corner(512), "f4"),
+    "histogramdd": lambda: jobs.call("histogramdd", pixels(), 16),
+    "hsv_histogram": lambda: jobs.call("hsv_histogram", pixels()),
+    "isodensity_moments": lambda: jobs.call(
+        "isodensity_moments", patches(mosaic(), 128, 59) // 32, 8
+    ),
+    "curvelet float64": lambda: jobs.curvelet(corner(512), "f8"),
+    "curvelet float32": lambda: jobs.curvelet(corner(512), "f4"),
+}
+
+# A race has no reference to wait for, so jobs that are too small to use two threads are larger.
+RACES: dict[str, Callable[[], Job]] = GUARDS | {
+    "haralick, labels": lambda: jobs.call("haralick", corner(512), labels=jobs.cells(512, 16)),
+    "texture_map": lambda: jobs.texture_map(corner(320)),
+    "reconstruct uint8": lambda: jobs.opening(corner(1024), "u1"),
+    "reconstruct spiral": lambda: jobs.winding(spiral(512)),
+    "histogram uint8": lambda: jobs.histogram(mosaic(), "u1"),
+    "profile": lambda: jobs.call("profile", corner(1024), [4, 8]),
+}
