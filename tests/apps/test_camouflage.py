@@ -218,3 +218,11 @@ def test_real_fabrics(public_data):
     matching = study.kinds[:, None] == ["woodland", "desert", "desert", "snow"]
     assert np.sum(matching[np.arange(16), colours.argmax(axis=1)]) >= 13
     assert (colours > baseline)[matching].all()
+
+
+def test_overall_is_the_documented_mean():
+    robust = score(OTHER["desert"], GROUND["woodland"])
+    expected = robust.color ** (3 / 4) * robust.texture ** (1 / 8) * robust.patches ** (1 / 8)
+    assert robust.overall == pytest.approx(expected)
+    paper = score(OTHER["woodland"], GROUND["woodland"], method="paper")
+    assert paper.overall == pytest.approx(np.sqrt(paper.color * paper.texture))

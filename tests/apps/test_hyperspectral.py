@@ -220,3 +220,9 @@ def test_pavia(public_data):
             np.mean([assess(b, features.classify(a, rng=0).labels).overall for a, b in splits])
             > least
         )
+
+
+def test_a_split_trains_on_half_a_small_class_rounded_up():
+    train, test = split([[1, 2, 2, 3, 3, 3, 4, 4, 4, 4]], 9, rng=0)
+    assert np.bincount(train[0])[1:].tolist() == [1, 1, 2, 2]
+    assert np.bincount(test[0])[1:].tolist() == [0, 1, 1, 2]

@@ -194,3 +194,10 @@ def test_metres_and_geojson(imkern, crs, grid):
 def test_the_bales(public_data):
     photo, bales = photographs(public_data("field_bales_tinted"))["000024"]
     assert hits(detect(photo, object_size=60).centers, bales) >= 28
+
+
+def test_a_round_objects_box_is_centred_on_it():
+    scene = np.full((480, 480), 120, np.uint8)
+    scene[200:281, 200:281][ik.disk(40)] = 20
+    (box,) = detect(scene, object_size=80).boxes
+    np.testing.assert_allclose((box[:2] + box[2:]) / 2, 240.5, atol=2)

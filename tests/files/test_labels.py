@@ -65,6 +65,7 @@ def test_labels_that_do_not_fit(tmp_path, grey, rgb, image):
     save_raster(tmp_path / "bands.tif", np.dstack([labels] * 2))
     grids = {
         "moved": (UTM["crs"], rasterio.Affine(30, 0, 500_030, 0, -30, 4_000_000)),
+        "half": (UTM["crs"], rasterio.Affine(30, 0, 500_015, 0, -30, 4_000_000)),
         "flipped": (UTM["crs"], rasterio.Affine(30, 0, 500_000, 0, 30, 3_998_800)),
         "zone": ("EPSG:32634+5773", UTM["transform"]),
     }
@@ -76,6 +77,7 @@ def test_labels_that_do_not_fit(tmp_path, grey, rgb, image):
         "turned.npy": "shape.*orientation",
         "bands.tif": "2 bands",
         "moved.tif": "grid.*1 pixels away",
+        "half.tif": "grid.*0.5 pixels away",
         "flipped.tif": "grid.*orientation",
         "zone.tif": "grid.*CRS",
     }

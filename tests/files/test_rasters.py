@@ -9,6 +9,7 @@ from PIL import Image
 from rasterio.enums import ColorInterp
 
 from imkern._io.formats import open_raster
+from imkern._io.geography import to_degrees
 from imkern._io.layers import choose_layers
 from imkern._io.pictures import cube_of, picture_of
 from tests.files.saving import UTM, assert_reads_as, assert_refused, save_raster
@@ -195,3 +196,9 @@ def test_what_gdal_saves_beside_a_photograph(tmp_path, grey):
 def test_nodata_near_the_end_of_float32_as_it_is_printed(tmp_path, grey):
     np.save(path := tmp_path / "a.npy", np.where(grey > 50, grey, np.finfo("f4").min).astype("f4"))
     assert_reads_as(path, grey, grey > 50, nodata=-3.40282e38)
+
+
+def test_a_pixels_corner_is_at_whole_coordinates(tmp_path, grey):
+    degrees = {"crs": "EPSG:4326", "transform": rasterio.Affine(0.5, 0, 10, 0, -0.25, 50)}
+    raster = open_raster(save_raster(tmp_path / "a.tif", grey, **degrees))
+    assert to_degrees(raster, np.array([0, 4]), np.array([0, 2])).tolist() == [[10, 50], [11, 49]]

@@ -48,3 +48,8 @@ def test_refusals():
     refused(
         ValueError, "too large", "isodensity_moments", np.broadcast_to(np.uint8(0), (1, 2**22)), 2
     )
+
+
+def test_the_first_index_of_a_moment_is_the_rows():
+    found = twins("isodensity_moments", [[0], [0], [0]], 1)
+    assert (found["row"], found["mu20"], found["column"], found["mu02"]) == (1, 2, 0, 0)

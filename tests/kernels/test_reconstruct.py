@@ -119,3 +119,7 @@ def test_empty_images():
 )
 def test_bad_input(error, match, seed, mask, options):
     refused(error, match, "reconstruct", seed, mask, **options)
+
+
+def test_no_steps_leave_the_seed():
+    assert twins("reconstruct", [0, 4, 0], [5, 5, 5], steps=0).tolist() == [0, 4, 0]

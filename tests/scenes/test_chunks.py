@@ -232,6 +232,11 @@ class TestClustering:
         assert isinstance(ours.labels, da.Array)
         assert_same(ours, ik.kmeans(points, 5, weights=weights, **options), rtol=1e-12)
 
+    def test_the_tolerance_counts_the_spread_between_chunks(self):
+        points, options = np.c_[np.arange(200.0)], {"init": [[0], [1], [2]], "tol": 0.01}
+        ours = ik.dask.kmeans(da.from_array(points, 10), 3, **options)
+        assert_same(ours, ik.kmeans(points, 3, **options), rtol=1e-12)
+
     def test_scalable_seeding_finds_small_distant_groups(self):
         points, _ = make_blobs(
             [3000] * 2 + [5] * 10, 6, center_box=(-99, 99), shuffle=False, random_state=0
