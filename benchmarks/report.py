@@ -119,8 +119,8 @@ def main_tables() -> tuple[list[Row], dict[str, str]]:
             speed,
         ),
         "costs": table(
-            "Workload | Over the reference | Two workers, ms | Their gain | Peak MB"
-            " | Times the floor | Per pixel at 10×",
+            "Workload | Speed-up over the reference | Two workers, ms | Their gain | Peak MB"
+            " | Times the minimum | Time a pixel on 10× the input",
             costs,
         ),
     }

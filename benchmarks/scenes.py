@@ -103,7 +103,7 @@ def kernels() -> Iterator[list[str]]:
         "`glcm`": lambda m, a: m.glcm(a),
         "`opening`, disk 20": lambda m, a: m.opening(a, ik.disk(20)),
         "`texture_map`, contrast": lambda m, a: m.texture_map(a, 7, features="contrast"),
-        "`reconstruct`, 30 under the mask": lambda m, a: m.reconstruct(np.maximum(a, 30) - 30, a),
+        "`reconstruct`, from the mask less 30": lambda m, a: m.reconstruct(np.maximum(a, 30) - 30, a),
     }
     lazy = da.from_array(image, 2048).persist()
     for name, call in calls.items():
@@ -123,7 +123,8 @@ def kernels() -> Iterator[list[str]]:
 def main() -> None:
     print(table("8192×8192, ms | In memory | Dask's threads", kernels()), end="\n\n", flush=True)
     with tempfile.TemporaryDirectory(dir=(sys.argv[1:] or [None])[0]) as folder:
-        header = "Run | Seconds | ns a pixel | In memory | Ratio | Client, GB | Worker, GB"
+        header = "Run | Seconds | ns a pixel | In memory, ns a pixel | Ratio"
+        header += " | Client, GB | Worker, GB"
         print(table(header, streaming(Path(folder))))
 
 

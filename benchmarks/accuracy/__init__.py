@@ -1,4 +1,4 @@
-"""The applications' tables. Each module is a command that prints those of its page in docs/accuracy."""
+"""The applications' tables. Each module prints those of its page in docs/accuracy."""
 
 import argparse
 from pathlib import Path

@@ -17,7 +17,7 @@ namespace {
 enum Needs { kDifferences = 1, kSums = 2, kMargins = 4, kEntries = 8, kCells = 16 };
 
 inline int needs_of(Feature feature) {
-#define IMKERN_NEEDS(enumerator, name, needs) needs,
+#define IMKERN_NEEDS(enumerator, name, needs, map) needs,
   constexpr int kNeeds[] = {IMKERN_FEATURES(IMKERN_NEEDS)};
 #undef IMKERN_NEEDS
   return kNeeds[int(feature)];

@@ -5,15 +5,15 @@
 // which are counted in tables that stay in the cache:
 //
 //     up to 16 levels     count_as_bytes    a code is a byte
-//     up to 256 levels    count_as_words    a code is 16 bits, as drawn in twin_table.hpp
+//     up to 256 levels    count_as_words    a code is 16 bits, as drawn in dual_table.hpp
 //
 // Each takes `covered`, for every offset the box of its pairs' first pixels, and shrinks the boxes
 // to what it has counted. count_the_rest then takes the pairs outside them one by one: a thin
 // border, or all pairs if the image is small or narrow or has more levels.
 #include "core/isa.hpp"
 #include "kernels/common/counting.hpp"
+#include "kernels/texture/dual_table.hpp"
 #include "kernels/texture/pair_vectors.hpp"
-#include "kernels/texture/twin_table.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
@@ -88,7 +88,7 @@ int axis_to_halve(const Box& box) {
 }
 
 // A job whose sides are the two halves of one offset's box, which shrinks to those halves.
-TwinTable::Job pair_halves(const Texture& texture, Index offset_number, Box& covered) {
+DualTable::Job pair_halves(const Texture& texture, Index offset_number, Box& covered) {
   const int axis = axis_to_halve(covered);
   Index steps[3] = {};  // from the first half to the second
   steps[axis] = covered.length(axis) / 2;
@@ -103,9 +103,9 @@ TwinTable::Job pair_halves(const Texture& texture, Index offset_number, Box& cov
   return {half, {offset_number, offset_number}, {0, shift}};
 }
 
-// A twin table needs two streams of pairs. An offset is paired with the next if their boxes nearly
+// A dual table needs two streams of pairs. An offset is paired with the next if their boxes nearly
 // agree, and else with itself.
-void plan_jobs(const Texture& texture, Box* covered, Buffer<TwinTable::Job>& jobs) {
+void plan_jobs(const Texture& texture, Box* covered, Buffer<DualTable::Job>& jobs) {
   const Index offsets = texture.offsets.shape[0];
   for (Index o = 0; o < offsets;) {
     const Index next = o + 1;
@@ -124,14 +124,14 @@ void plan_jobs(const Texture& texture, Box* covered, Buffer<TwinTable::Job>& job
 
 void count_as_words(Context& context, const Texture& texture, Box* covered, int64_t* out) {
   constexpr double kNanosecondsPerPair = 0.3;
-  Buffer<TwinTable::Job> jobs;
+  Buffer<DualTable::Job> jobs;
   plan_jobs(texture, covered, jobs);
 
   // Tasks go job by job, because a table has to be emptied whenever its job changes.
-  const Chunks chunks{size(texture.image), kChunkPixels / TwinTable::kSides};
+  const Chunks chunks{size(texture.image), kChunkPixels / DualTable::kSides};
   const double cost = kNanosecondsPerPair * texture.offsets.shape[0] * chunks.total;
   parallel_region(context, jobs.size() * chunks.count(), cost, [&](Tasks& tasks) {
-    TwinTable table(texture, tasks, out);
+    DualTable table(texture, tasks, out);
     for (Index task; tasks.next(task);) {
       const Index job = task / chunks.count(), chunk = task % chunks.count();
       table.count(jobs[job], chunks.begin(chunk), chunks.end(chunk));
@@ -199,7 +199,7 @@ void add_transposes(Context& context, Index matrices, Index levels, int64_t* out
 bool suits_tables(const Texture& texture) {
   constexpr Index kFewestPixels = 4096;
   const Index levels = texture.levels, pixels = size(texture.image);
-  return levels <= TwinCode::kLevels && pixels >= max(kFewestPixels, levels * levels);
+  return levels <= DualCode::kLevels && pixels >= max(kFewestPixels, levels * levels);
 }
 
 }  // namespace

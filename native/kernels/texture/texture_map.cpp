@@ -23,9 +23,12 @@ namespace {
 
 constexpr int kEnters = 1, kLeaves = -1;
 
-constexpr Index kMostAfresh = 2;
 bool needs_whole_matrix(Feature feature) {
-  return feature == Feature::maximum || feature == Feature::max_correlation;
+  enum Way { kSliding, kAfresh };
+#define IMKERN_WAY(enumerator, name, needs, map) map,
+  static constexpr Way kWays[] = {IMKERN_FEATURES(IMKERN_WAY)};
+#undef IMKERN_WAY
+  return kWays[int(feature)] == kAfresh;
 }
 
 // What all the threads share. No window holds more than `most_pairs`.
@@ -158,7 +161,7 @@ class TileMapper {
       buffer.add(width, [=](Index i) { return pairs[i]; });
     }
     buffer.flush();
-    double values[kMostAfresh];
+    double values[kFeatureCount];
     finder_.find(counter_.finish(), values, /*stride=*/1);
     for (Index f = 0; f < afresh_.count; ++f) found[afresh_.list[f]] = values[f];
   }

@@ -75,7 +75,10 @@ class Model:
         return Answer(answer, best, float(mismatches[best]))
 
     def mismatches(self, craft: Craft) -> Array:
-        """Return how badly each training picture fits."""
+        """Return how badly each training picture fits.
+
+        :meta private:
+        """
         if self.method == "outline":
             return outlines.mismatches(craft, self._shapes)
         views = self.describe([craft])[0]
@@ -84,7 +87,10 @@ class Model:
         return 1 - self.network.probabilities(views).mean(axis=0)[self.classes]
 
     def describe(self, crafts: list[Craft]) -> Array:
-        """Return the papers' features, (crafts, views, features)."""
+        """Return the papers' features, (crafts, views, features).
+
+        :meta private:
+        """
         if self.eigencrafts is None:
             return descriptors.band_moments(crafts, self.bands, self.method == "hu")[:, None]
         return np.stack([descriptors.upright(craft) for craft in crafts]) @ self.eigencrafts.T

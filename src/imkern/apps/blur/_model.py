@@ -36,7 +36,7 @@ class Diagnosis(NamedTuple):
     confidence : float
         The networks' probability for that kind.
     length, angle : float or None
-        The motion. The angle is in [0, π) from the rows' direction, with rows growing downward.
+        The motion. The angle is in [0, π) clockwise from the horizontal, as displayed.
     radius : float or None
         The defocus.
     """
@@ -76,7 +76,10 @@ class Model:
         return Diagnosis(kind, float(odds.max()), length, angle, radius)
 
     def probabilities(self, features: Array) -> Array:
-        """Return the probability of each of `kinds`."""
+        """Return the probability of each of `kinds`.
+
+        :meta private:
+        """
         cases = np.mean([network.probabilities(features) for network in self.networks], axis=0)
         odds = cases if self.method == "paper" else cases @ _CASES_TO_KINDS
         return odds / odds.sum(axis=-1, keepdims=True)

@@ -19,7 +19,7 @@ KINDS = ("sharp", "motion", "defocus", "combined")
 class Blur(NamedTuple):
     """A straight motion and a defocus disk, in pixels. Either may be 0.
 
-    The angle is in radians from the rows' direction, with rows growing downward.
+    The angle is in radians clockwise from the horizontal, as displayed.
     """
 
     length: float = 0

@@ -30,7 +30,7 @@ namespace imkern {
 namespace {
 
 // The layout that is drawn above.
-struct TwinCode {
+struct DualCode {
   static constexpr int kLevels = 256, kLines = 16, kSlots = 16;
   static constexpr int kSlotBits = 4, kLineShift = 12;
   static constexpr int kBias = kSlots / 2;
@@ -61,7 +61,7 @@ struct TwinCode {
 };
 
 // One thread's counters, and the codes that wait to be counted.
-class TwinTable {
+class DualTable {
  public:
   static constexpr int kSides = 2;
 
@@ -72,8 +72,8 @@ class TwinTable {
     Index shift[kSides];  // from a pixel of the box to the side's first pixel
   };
 
-  TwinTable(const Texture& texture, Tasks& tasks, int64_t* out)
-      : texture_(texture), tasks_(tasks), out_(out), counters_(kSides * TwinCode::kPossible, 0) {}
+  DualTable(const Texture& texture, Tasks& tasks, int64_t* out)
+      : texture_(texture), tasks_(tasks), out_(out), counters_(kSides * DualCode::kPossible, 0) {}
 
   // Counts the pairs at pixels first..last-1 of the job's box.
   void count(const Job& job, Index first, Index last) {
@@ -109,7 +109,7 @@ class TwinTable {
   using Slot = uint32_t;
   static constexpr int kCounterBits = 16;
   static constexpr Index kCounterRange = 1 << kCounterBits;
-  static constexpr Index kLineBytes = TwinCode::kSlots * sizeof(Slot);
+  static constexpr Index kLineBytes = DualCode::kSlots * sizeof(Slot);
 
   // Codes are counted this many at a time.
   static constexpr Index kBlock = 2048;
@@ -123,8 +123,8 @@ class TwinTable {
   // Writes a run's codes after those that wait: each vector's even pixels, then its odd ones.
   void encode_run(int side, Index start, Index offset, Index count) {
     const auto put = [codes = codes_[side] + waiting_](Words a, Words b) mutable {
-      store(codes, TwinCode::of_pair(a & 0xff, b));
-      store(codes + kLanes<uint16_t>, TwinCode::of_pair(a >> 8, b >> 8));
+      store(codes, DualCode::of_pair(a & 0xff, b));
+      store(codes + kLanes<uint16_t>, DualCode::of_pair(a >> 8, b >> 8));
       codes += kVectorBytes;
     };
     blanks_[side] += for_each_vector(texture_, start, offset, count, put);
@@ -133,7 +133,7 @@ class TwinTable {
   void pad_to_block() {
     const Index padding = kBlock - waiting_;
     for (int side = 0; side < kSides; ++side) {
-      fill(codes_[side] + waiting_, padding, TwinCode::of_pair<uint16_t>(0, 0));
+      fill(codes_[side] + waiting_, padding, DualCode::of_pair<uint16_t>(0, 0));
       blanks_[side] += padding;
     }
     waiting_ = kBlock;
@@ -157,7 +157,7 @@ class TwinTable {
 
   // Gives the output what a counter lost by wrapping round to zero.
   [[gnu::noinline]] void carry(int side, Index code) {
-    const Index a = TwinCode::a_of(code), b = TwinCode::b_of(code);
+    const Index a = DualCode::a_of(code), b = DualCode::b_of(code);
     const Tasks::Lock lock(tasks_);
     matrix(side)[a * texture_.levels + b] += kCounterRange;
   }
@@ -166,14 +166,14 @@ class TwinTable {
   void move_row_to_output(int a, int levels) {
     // The line in which b wraps round spills past the end of the row, and that part is moved to the
     // front. In the drawing it is the 12 slots for b = 0..11.
-    Slot row[TwinCode::kLevels + TwinCode::kSlots];
-    for (int line = 0; line < TwinCode::kLines; ++line) {
-      uint16_t* counters = &counters_[kSides * TwinCode::line_start(a, line)];
-      std::memcpy(row + TwinCode::lowest_b(a, line), counters, kLineBytes);
+    Slot row[DualCode::kLevels + DualCode::kSlots];
+    for (int line = 0; line < DualCode::kLines; ++line) {
+      uint16_t* counters = &counters_[kSides * DualCode::line_start(a, line)];
+      std::memcpy(row + DualCode::lowest_b(a, line), counters, kLineBytes);
       std::memset(counters, 0, kLineBytes);
     }
-    const Index spilled = TwinCode::lowest_b(a, 0) % TwinCode::kSlots;
-    for (Index b = 0; b < spilled; ++b) row[b] = row[TwinCode::kLevels + b];
+    const Index spilled = DualCode::lowest_b(a, 0) % DualCode::kSlots;
+    for (Index b = 0; b < spilled; ++b) row[b] = row[DualCode::kLevels + b];
 
     int64_t* first = matrix(0) + a * levels;
     int64_t* second = matrix(1) + a * levels;
