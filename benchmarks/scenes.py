@@ -103,7 +103,9 @@ def kernels() -> Iterator[list[str]]:
         "`glcm`": lambda m, a: m.glcm(a),
         "`opening`, disk 20": lambda m, a: m.opening(a, ik.disk(20)),
         "`texture_map`, contrast": lambda m, a: m.texture_map(a, 7, features="contrast"),
-        "`reconstruct`, from the mask less 30": lambda m, a: m.reconstruct(np.maximum(a, 30) - 30, a),
+        "`reconstruct`, from the mask less 30": lambda m, a: m.reconstruct(
+            np.maximum(a, 30) - 30, a
+        ),
     }
     lazy = da.from_array(image, 2048).persist()
     for name, call in calls.items():

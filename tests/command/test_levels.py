@@ -55,7 +55,7 @@ def test_without_outliers_it_is_the_least_and_greatest(rng, name):
     assert range_of(image) == (image.min(), image.max())
 
 
-@pytest.mark.parametrize("name", set(ORDINARY) - {"a few marks on nothing"})
+@pytest.mark.parametrize("name", sorted(set(ORDINARY) - {"a few marks on nothing"}))
 def test_a_hot_pixel_and_a_dead_one_change_nothing(rng, name):
     clean = ORDINARY[name](rng).astype(float)
     spoilt = clean.copy()

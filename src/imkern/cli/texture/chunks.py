@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
 
@@ -56,6 +56,9 @@ def on_threads(threads: int) -> Iterator[Mapper]:
             if not running:
                 return
             window, future = running.popleft()
+            # A signal may reach another thread, and its handler runs only when this one wakes.
+            while not wait([future], timeout=0.1).done:
+                pass
             yield window, future.result()
 
     pool = ThreadPoolExecutor(threads)
