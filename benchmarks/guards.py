@@ -43,12 +43,25 @@ GUARDS: dict[str, Callable[[], Job]] = {
     "curvelet float32": lambda: jobs.curvelet(corner(512), "f4"),
 }
 
-# A race has no reference to wait for, so jobs that are too small to use two threads are larger.
+# A race has no reference to wait for, so its jobs can be large enough to gain from two threads.
 RACES: dict[str, Callable[[], Job]] = GUARDS | {
+    "quantize": lambda: jobs.call("quantize", mosaic().astype("f4"), 32),
+    "glcm, 256 levels": lambda: jobs.glcm(mosaic(), 256),
+    "glcm, 16 levels": lambda: jobs.glcm(mosaic(), 16),
     "haralick, labels": lambda: jobs.call("haralick", corner(512), labels=jobs.cells(512, 16)),
     "texture_map": lambda: jobs.texture_map(corner(320)),
-    "reconstruct uint8": lambda: jobs.opening(corner(1024), "u1"),
+    "reconstruct uint8": lambda: jobs.opening(mosaic(), "u1"),
+    "reconstruct float32": lambda: jobs.domes(corner(1024), "f4"),
     "reconstruct spiral": lambda: jobs.winding(spiral(512)),
+    "erode uint8": lambda: jobs.erode(mosaic(), "u1", ik.disk(20)),
+    "kmeans pixels, k=8": lambda: jobs.kmeans(pixels().astype("f4"), 8, 3),
+    "kmeans pixels, k=64": lambda: jobs.kmeans(pixels().astype("f4"), 64, 1),
+    "kmeans patches, k=256": lambda: jobs.kmeans(jobs.patch_rows(mosaic(), 10, 25000), 256, 1),
+    "k-means++": lambda: jobs.call("kmeans", pixels()[:500_000], 8, max_iter=1, rng=0),
     "histogram uint8": lambda: jobs.histogram(mosaic(), "u1"),
-    "profile": lambda: jobs.call("profile", corner(1024), [4, 8]),
+    "histogram float32": lambda: jobs.histogram(mosaic(), "f4"),
+    "hsv_histogram": lambda: jobs.hsv_histogram(pixels()),
+    "isodensity_moments": lambda: jobs.call(
+        "isodensity_moments", patches(mosaic(), 128, 600) // 32, 8
+    ),
 }
