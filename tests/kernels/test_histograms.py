@@ -216,3 +216,11 @@ class TestHsvHistogram:
         refused(TypeError, "uint8", "hsv_histogram", np.zeros((2, 3)))
         refused(TypeError, "uint8", "hsv_histogram", [[0, 0, 256]])
         refused(ValueError, "3 channels", "hsv_histogram", np.zeros((2, 4), np.uint8))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f8"])
+@pytest.mark.parametrize("bins", [2, "auto", "scott"])
+def test_a_range_of_one_value_is_widened_as_numpy_widens_it(dtype, bins):
+    values = np.array([0, 0.2, 0.5, 0.7, 1, 1, 2]).astype(dtype)
+    found = twins("histogram", values, bins, (0.5, 0.5))
+    np.testing.assert_equal(found, np.histogram(values, bins, (0.5, 0.5)))

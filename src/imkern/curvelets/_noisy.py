@@ -23,7 +23,7 @@ class Noisy(NamedTuple):
 
 
 def prepare(pixels: Array, sigma: float | None, threshold: float) -> Noisy:
-    planes = np.atleast_3d(pixels).transpose(2, 0, 1).copy()
+    planes = np.atleast_3d(pixels).transpose(2, 0, 1).copy(order="K")
     largest = float(np.abs(planes).max())
     # Squares of coefficients then neither overflow nor vanish.
     unit = 2.0 ** min(math.frexp(largest)[1], np.finfo(planes.dtype).maxexp - 1)

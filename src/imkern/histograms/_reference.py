@@ -43,7 +43,8 @@ def histogram(
     if not isinstance(edges, np.ndarray):
         if limits is None:
             check_finite(extrema(values, used), "a")
-        elif values.dtype.kind in "iu":
+        elif values.dtype.kind in "iu" and limits[0] < limits[1]:
+            # NumPy tests integers against the range exactly, and not against the rounded edges.
             used = used & (values >= limits[0]) & (values <= limits[1])
         edges = numpys_edges(values[used], edges, limits, job.kept)
     return _count(job, used, [edges], density), edges

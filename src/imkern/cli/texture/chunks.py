@@ -33,7 +33,7 @@ def windows_of(layer: Layer, features: int, window: int) -> list[Window]:
         by_rows = getattr(layer.raster.pixels, "by_rows", False)
         tiles, least = pixels // TILE**2, 4 * window // TILE + 1
         height = least if by_rows else max(least, math.isqrt(tiles))
-        width = max(least, tiles // height * (2 if by_rows else 1))
+        width = max(least, tiles // height)
         steps = (TILE * height, TILE * width)
 
     def cuts(side: int, step: int) -> list[slice]:
