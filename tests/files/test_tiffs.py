@@ -119,7 +119,7 @@ def test_a_pyramid_gives_its_full_size_by_windows(tmp_path, astronaut, layout):
         file.write(astronaut, subifds=2 if layout == "OME" else None, **options, **about)
         if layout == "Aperio":
             file.write(astronaut[::7, ::7], metadata=None, **about)
-        for step in (2, 4):
+        for step in (2, 4) if layout == "Aperio" else (2, 16):
             is_reduced = layout in ("flagged pages", "OME")
             file.write(astronaut[::step, ::step], subfiletype=is_reduced, **options, **about)
         if layout == "OME":
@@ -244,3 +244,10 @@ def test_pages_of_labels_follow_the_slice(tmp_path, stack):
     SAVERS["OME"](image := tmp_path / "a.tif", stack)
     tifffile.imwrite(labels := tmp_path / "labels.tif", stack % 3)
     np.testing.assert_array_equal(classes_in(labels, image, at=["z=9"]), stack[8] % 3)
+
+
+def test_an_unflagged_preview_comes_first(tmp_path, camera):
+    with tifffile.TiffWriter(path := tmp_path / "a.tif") as file:
+        file.write(camera[:300:7, ::7], metadata=None)
+        file.write(camera[:300], metadata=None)
+    assert_reads_as(path, camera[:300])

@@ -7,6 +7,7 @@ from skimage.feature import graycoprops
 
 import imkern as ik
 from imkern.texture._args_features import AGGREGATES
+from imkern.texture._reference_features import FORMULAS
 from tests.twins import assert_same, everywhere, generators, refused, twins
 
 ALL = ik.FEATURE_SETS["all"]
@@ -193,7 +194,7 @@ class TestHaralick:
 
     def test_the_sets_of_features(self):
         sizes = {name: len(names) for name, names in ik.FEATURE_SETS.items()}
-        assert sizes == {"haralick": 14, "skimage": 10, "ibsi": 25, "all": 28}
+        assert sizes == {"haralick": 14, "skimage": 10, "ibsi": 25, "all": len(FORMULAS)}
         image = np.eye(3, dtype=bool)
         assert len(ik.haralick(image)) == 18
         assert list(ik.haralick(image, features=["std", "asm", "std"])) == ["std", "asm"]

@@ -1,6 +1,8 @@
 """Labels and masks, from an image or from polygons, laid over the image that they belong to."""
 
+import sqlite3
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -69,9 +71,6 @@ def _holds_tiles(file: Path) -> bool:
     """A GeoPackage may hold a raster in place of polygons."""
     if file.suffix.lower() != ".gpkg":
         return False
-    import sqlite3
-    from contextlib import closing
-
     address = f"{file.absolute().as_uri()}?immutable=1"
     with explained(file), closing(sqlite3.connect(address, uri=True)) as database:
         kinds = {kind for (kind,) in database.execute("SELECT data_type FROM gpkg_contents")}
@@ -201,9 +200,8 @@ class Painted:
         valid = None if valid is None else raster.has_data(valid)
         if raster.alpha is not None:
             valid = both(valid, layer.visible(stored, window))
-        stored = (
-            stored if valid is None else np.where(valid[..., None], stored, stored.dtype.type(0))
-        )
+        if valid is not None:
+            stored = np.where(valid[..., None], stored, stored.dtype.type(0))
         if raster.colour and (stored != stored[..., :1]).any():
             raise ValueError(
                 f"{raster.path}: is in colour; save it as one band of integers or a palette"

@@ -18,9 +18,10 @@ import tifffile
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from ..._core.arrays import Array
-from ..errors import Refused, check_memory, choose_image, listed, not_read
+from ..errors import Refused, check_memory, not_read
 from ..raster import Palette, Raster, holds_opacity, upright
 from . import gdal
+from .tiff_pages import choose_parts, is_lone_page
 
 _AXES = {"X": "x", "Y": "y", "Z": "z", "T": "time", "C": "channel", "S": "band"}
 _ORIENTATION, _INK_SET = 274, 332
@@ -31,8 +32,6 @@ _DAMAGE = re.compile(
     r"corrupted|invalid (page offset|offset to (first )?page)|series (failed to read|is missing)"
     r"|index out of range|are zeroed|expected \d+ (frames|segments)"
 )
-# Slide scanners store these beside the slide.
-_ASIDES = re.compile(r"(thumbnail|label|macro|overview)( image)?", re.IGNORECASE)
 
 
 def read(path: Path, name: str) -> Raster:
@@ -41,11 +40,11 @@ def read(path: Path, name: str) -> Raster:
         file = files.enter_context(tifffile.TiffFile(path, is_uniform=False))
         # In these a palette or an inversion is the viewer's look-up table.
         holds_measurements, calibration = file.is_imagej or file.is_ome, _calibration(file)
-        if _is_lone_page(file):
+        if is_lone_page(file):
             plain = {"is_imagej": False, "is_ome": False, "is_shaped": False}
             file = files.enter_context(tifffile.TiffFile(path, is_uniform=False, **plain))
 
-        parts = _choose_parts(file, path, name)
+        parts = choose_parts(file, path, name)
         page = parts[0].keyframe
         if len(parts) == 1 and _suits_gdal(parts[0], file):
             is_first = page.offset == file.pages.first.offset
@@ -67,18 +66,6 @@ def _calibration(file: Any) -> Array | None:
     return np.array([[about["c1"], about["c0"]]], np.float64) if is_linear else None
 
 
-def _is_lone_page(file: Any) -> bool:
-    """A slice that was copied from a stack may have kept the description of the whole."""
-    page = file.pages.first
-    if (
-        file.pages.is_multipage and not file.pages.get(1).is_reduced
-    ) or "FileName=" in page.description:
-        return False
-    # ImageJ and tifffile may store a whole stack behind one page, but only uncompressed.
-    room = file.filehandle.size - page.dataoffsets[0]
-    return not page.is_contiguous or room < 2 * page.nbytes or file.pages.is_multipage
-
-
 def _is_an_array_of_planes(page: Any) -> bool:
     """Unless told otherwise, tifffile stores a stack of three or four slices as one of colours."""
     return page.axes == "SYX" and page.is_shaped and "axes" not in page.description
@@ -95,37 +82,6 @@ def _damage_raised() -> Iterator[None]:
         for message in map(logging.LogRecord.getMessage, log.buffer):
             if _DAMAGE.search(message):
                 raise OSError(re.sub(r"^<.*?> ", "", message))
-
-
-def _choose_parts(file: Any, path: Path, name: str) -> list[Any]:
-    """Return what makes up the image: one series, or the pages of a stack that has no plan."""
-    numbered = {str(number): series for number, series in enumerate(file.series, 1)}
-    if name:
-        return [numbered[choose_image(path, numbered, name)]]
-    full_size = {
-        number: series
-        for number, series in numbered.items()
-        if not (series.keyframe.is_reduced or series.keyframe.is_mask)
-        and not _ASIDES.fullmatch(series.name)
-    } or numbered
-    if len(full_size) > 1 and _is_one_stack(list(full_size.values())):
-        pages = (page.aspage() for series in full_size.values() for page in series.pages)
-        return sorted(pages, key=lambda page: page.treeindex)
-    if len(full_size) > 1:
-        sizes = {f"{n} ({'×'.join(map(str, s.shape))})": n for n, s in full_size.items()}
-        raise Refused(f"its images are {listed(sizes)}; choose one, as {path}:{min(full_size)}")
-    return [full_size[choose_image(path, full_size, "")]]
-
-
-def _is_one_stack(several: list[Any]) -> bool:
-    """Pages that were saved one by one, in batches, or with different compressions."""
-    layouts = {(s.keyframe.shape, s.dtype, s.keyframe.photometric) for s in several}
-    return len(layouts) == 1 and all(
-        series.kind in ("generic", "shaped")
-        and not series.is_truncated
-        and series.axes.removesuffix(series.keyframe.axes) in ("", "I", "Q", "Z", "T")
-        for series in several
-    )
 
 
 def _suits_gdal(series: Any, file: Any) -> bool:
@@ -173,12 +129,9 @@ def _axis_names(letters: str) -> tuple[str, ...]:
 
 def _with_colours(raster: Raster, page: Any) -> Raster:
     """Say which of a pixel's samples are colours, and which is alpha."""
-    kind, alpha = page.photometric, None
-    for extra, meaning in enumerate(
-        page.extrasamples, page.samplesperpixel - len(page.extrasamples)
-    ):
-        if meaning != EXTRASAMPLE.UNSPECIFIED and alpha is None:
-            alpha = extra
+    kind, colours = page.photometric, page.samplesperpixel - len(page.extrasamples)
+    extras = enumerate(page.extrasamples, colours)
+    alpha = next((sample for sample, meaning in extras if meaning != EXTRASAMPLE.UNSPECIFIED), None)
     samples = np.moveaxis(np.asarray(raster.pixels), raster.axes.index("band"), -1)
     if kind == PHOTOMETRIC.SEPARATED:
         axes = (*(axis for axis in raster.axes if axis != "band"), "band")
@@ -223,8 +176,4 @@ def _orientation(page: Any) -> int | None:
 
 
 def _compression(page: Any) -> str:
-    return (
-        page.compression.name
-        if isinstance(page.compression, COMPRESSION)
-        else str(page.compression)
-    )
+    return str(getattr(page.compression, "name", page.compression))

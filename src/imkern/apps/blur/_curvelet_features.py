@@ -1,4 +1,4 @@
-"""The paper's features. The patent that imkern/curvelets.py names applies."""
+"""The paper's features. The patent that docs/curvelets.md names applies."""
 
 from functools import cache
 

@@ -55,7 +55,9 @@ def default_range(
     ends = [low, high]
     for side in (highest < low, lowest > high):
         bins = np.flatnonzero(side & (distances > reach))
-        for group in _groups(bins, distances) if reach else [bins] * bool(len(bins)):
+        if not len(bins):
+            continue
+        for group in _groups(bins, distances) if reach else [bins]:
             far = tally.part(group)
             if are_objects(far, distances[group[far.bins_at([far.total // 2])[0]]]):
                 ends += far.middle(_OUTER_SHARE)
@@ -67,4 +69,4 @@ def default_range(
 def _groups(bins: Array, distances: Array) -> list[Array]:
     """Split far values wherever their distance doubles from one to the next."""
     steps = np.abs(np.diff(np.log2(distances[bins])))
-    return np.split(bins, np.flatnonzero(steps > 1) + 1) if len(bins) else []
+    return np.split(bins, np.flatnonzero(steps > 1) + 1)
