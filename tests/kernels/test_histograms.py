@@ -224,3 +224,9 @@ def test_a_range_of_one_value_is_widened_as_numpy_widens_it(dtype, bins):
     values = np.array([0, 0.2, 0.5, 0.7, 1, 1, 2]).astype(dtype)
     found = twins("histogram", values, bins, (0.5, 0.5))
     np.testing.assert_equal(found, np.histogram(values, bins, (0.5, 0.5)))
+
+
+def test_true_counts_as_1_whatever_its_byte():
+    """Pillow's pictures of one bit give such arrays."""
+    counts, edges = twins("histogram", np.uint8([0, 255, 1]).view(bool), 2)
+    assert (counts.tolist(), edges.tolist()) == ([1, 2], [0, 0.5, 1])

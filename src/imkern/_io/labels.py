@@ -225,7 +225,7 @@ class Painted:
 
 def _whole_numbers(values: Array, raster: Raster) -> Array:
     if values.dtype.kind != "f":
-        return values.view(np.uint8) if values.dtype == bool else values
+        return values.astype(np.uint8) if values.dtype == bool else values
     whole = np.rint(values)
     # NIfTI may store labels with a scale, which leaves them slightly off.
     slack = 0 if raster.packing is None else min(np.abs(raster.packing[:, 0]).max(), 0.25)

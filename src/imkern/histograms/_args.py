@@ -96,7 +96,7 @@ def numpys_edges(values: Array, bins: int | str, range: Any, kept: tuple[int, ..
 
 
 def _as_numbers(values: Array) -> Array:
-    return values.view(np.uint8) if values.dtype == bool else values
+    return values.astype(np.uint8) if values.dtype == bool else values
 
 
 def check_rgb(rgb: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Array | None]:

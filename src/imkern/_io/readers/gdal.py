@@ -174,12 +174,10 @@ def _grid(dataset: Any, path: Path) -> MapGrid | None:
     if points:
         return MapGrid(None, crs or CRS(), points, dataset.rpcs)
     world = world_files.beside(path)
-    if _has_transform(dataset) and not (
-        world and world.name in [Path(f).name for f in dataset.files]
-    ):
-        return MapGrid(
-            dataset.transform, dataset.crs or world_files.crs_beside(path), None, dataset.rpcs
-        )
+    is_from_world_file = world and world.name in [Path(file).name for file in dataset.files]
+    if _has_transform(dataset) and not is_from_world_file:
+        crs = dataset.crs or world_files.crs_beside(path)
+        return MapGrid(dataset.transform, crs, rpcs=dataset.rpcs)
     if world:
         return world_files.grid_of(path, dataset.crs)
     return MapGrid(rpcs=dataset.rpcs) if dataset.rpcs else None

@@ -26,7 +26,7 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, values: Array, exact: bool = False) -> "Tally":
         if values.dtype.kind in "biu" and values.itemsize <= 2:
-            values = values.view(np.uint8) if values.dtype == bool else values
+            values = values.astype(np.uint8) if values.dtype == bool else values
             first, span = np.iinfo(values.dtype).min, 256**values.itemsize
             counts = ik.histogram(values, span, (first, first + span), workers=1)[0]
             distinct = np.flatnonzero(counts)
