@@ -13,7 +13,7 @@ from .._core.arrays import Array
 from .errors import explained, require
 from .formats import open_raster, split_name
 from .grids import MapGrid, ScannerGrid, disagreement
-from .layers import PLANE, Layer, open_axes_of, with_axes
+from .layers import PLANE, Layer, first_places, open_axes_of, with_axes
 from .raster import Raster, Window, both
 
 _POLYGON_ENDINGS = (".geojson", ".json", ".gpkg", ".shp", ".fgb")
@@ -127,8 +127,7 @@ class LabelImage:
         followed = _followed(image, raster)
         stacked = [a for a in open_axes_of(raster, followed) if a != "band" or not raster.colour]
         space = (*stacked, *PLANE)
-        first = {axis: 0 for axis in raster.axes if axis not in (*space, "band")}
-        layer = Layer(raster, space, first | followed)
+        layer = Layer(raster, space, first_places(raster, space) | followed)
         if layer.shape != image.shape:
             raise ValueError(_mismatch(layer, image))
         return Painted(layer)

@@ -113,7 +113,7 @@ def choose_layers(
     counts_pages = space == PLANE and len(stacked) == 1 and not has_bands and not fixed
     along = stacked[0] if counts_pages else "band"
     refuse_left_over(raster, [] if counts_pages else stacked, could_stack=space == PLANE)
-    start = {axis: 0 for axis in raster.axes if axis not in (*space, "band")} | fixed
+    start = first_places(raster, space) | fixed
     if not is_picture and "band" not in space:
         start["band"] = raster.bands[0]
 
@@ -131,6 +131,11 @@ def choose_layers(
             + (", or use --volume if it is a 3-D image" if len(space) == 2 else "")
         )
     return [Layer(raster, space, start)]
+
+
+def first_places(raster: Raster, space: tuple[str, ...]) -> dict[str, int]:
+    """Index 0 along every axis that is neither in `space` nor the bands'."""
+    return {axis: 0 for axis in raster.axes if axis not in (*space, "band")}
 
 
 def open_axes_of(raster: Raster, fixed: Mapping[str, int]) -> list[str]:

@@ -8,6 +8,7 @@ from .._core.arrays import Array
 from .layers import (
     PLANE,
     Layer,
+    first_places,
     open_axes_of,
     parse_positions,
     refuse_doubtful_axes,
@@ -18,8 +19,7 @@ from .raster import Raster, both
 
 def plane_of(raster: Raster, at: dict[str, int] | None = None) -> Layer:
     """The raster's plane, with every band."""
-    first = {axis: 0 for axis in raster.axes if axis not in (*PLANE, "band")}
-    return Layer(raster, PLANE, first | (at or {}))
+    return Layer(raster, PLANE, first_places(raster, PLANE) | (at or {}))
 
 
 def picture_of(raster: Raster) -> Array:

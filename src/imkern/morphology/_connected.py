@@ -163,10 +163,8 @@ def fill_holes(
     """
     pixels = refuse_nan(check_image(image), "image")
     given = None if footprint is None else check_footprint(footprint, pixels.ndim)
-    seed, neighbours = (
-        border_seed(pixels, given),
-        clipped_ball(1, pixels.shape) if given is None else given,
-    )
+    neighbours = clipped_ball(1, pixels.shape) if given is None else given
+    seed = border_seed(pixels, given)
     return reconstruct(seed, pixels, method="erosion", footprint=neighbours, workers=workers)
 
 

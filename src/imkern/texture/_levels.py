@@ -72,8 +72,13 @@ def quantile_levels(job: Quantization, workers: int) -> Array:
     if math.isfinite(low):
         values = within(values, low, high)
     values.sort(kind="stable" if values.itemsize == 1 else None)
-    ranks = (np.arange(1, levels) * len(values) - 1) // levels
+    ranks = quantile_ranks(levels, len(values))
     return count_passed(job, values[ranks].tolist() if len(values) else [], workers)
+
+
+def quantile_ranks(levels: int, count: int) -> Array:
+    """Return the rank, among `count` values, of the last one in each level but the top."""
+    return (np.arange(1, levels) * count - 1) // levels
 
 
 def count_passed(job: Quantization, limits: list[float], workers: int) -> Array:

@@ -179,7 +179,7 @@ def _grid(dataset: Any, path: Path) -> MapGrid | None:
         crs = dataset.crs or world_files.crs_beside(path)
         return MapGrid(dataset.transform, crs, rpcs=dataset.rpcs)
     if world:
-        return world_files.grid_of(path, dataset.crs)
+        return world_files.read(world, path, dataset.crs)
     return MapGrid(rpcs=dataset.rpcs) if dataset.rpcs else None
 
 
@@ -211,8 +211,8 @@ def with_sidecars(raster: Raster) -> Raster:
         with _Handle(raster.path, "{}").held() as dataset:
             return _with_metadata(raster, dataset)
     except RasterioIOError:  # not a format of GDAL's
-        has_world = world_files.beside(raster.path) is not None
-        return replace(raster, grid=world_files.grid_of(raster.path) if has_world else None)
+        world = world_files.beside(raster.path)
+        return replace(raster, grid=world_files.read(world, raster.path) if world else None)
 
 
 def _with_metadata(raster: Raster, dataset: Any) -> Raster:

@@ -111,9 +111,7 @@ class Polygons:
             shapes = self.shapes
         else:
             raise ValueError(f"{self.path}: is on a map, but {name} has no georeferenced grid")
-        touching = shapely.intersects(
-            shapely.envelope(shapes), shapely.box(0, 0, *image.shape[::-1])
-        )
+        touching = _near(shapes, _whole(image.shape))
         if not touching.any():
             raise ValueError(f"{self.path}: no polygon lies on {name}; is the CRS of each right?")
         return Drawn(
@@ -149,10 +147,8 @@ class Drawn:
     shape: tuple[int, ...]
 
     def covered(self, window: Window = ()) -> Array:
-        rows, columns = window or (slice(0, side) for side in self.shape)
-        frame = shapely.box(columns.start, rows.start, columns.stop, rows.stop)
-        near = np.flatnonzero(shapely.intersects(shapely.envelope(self.shapes), frame))
-        return self._paint(near, (rows, columns)) > 0
+        window = window or _whole(self.shape)
+        return self._paint(np.flatnonzero(_near(self.shapes, window)), window) > 0
 
     def sheets(self) -> Iterator[Sheet]:
         everything = np.arange(1, len(self.names) + 1)
@@ -170,7 +166,7 @@ class Drawn:
         return self.names[numbers - 1]
 
     def _paint(self, which: Array, window: Window = ()) -> Array:
-        rows, columns = window or (slice(0, side) for side in self.shape)
+        rows, columns = window or _whole(self.shape)
         labels = np.zeros((rows.stop - rows.start, columns.stop - columns.start), np.int32)
         if len(which):
             pairs: Any = zip(self.shapes[which], self.numbers[which].tolist(), strict=True)
@@ -189,3 +185,14 @@ class Drawn:
             taken = set(sheet_of[earlier].tolist())
             sheet_of[number] = min(set(range(len(taken) + 1)) - taken)
         return sheet_of
+
+
+def _whole(shape: tuple[int, ...]) -> Window:
+    return tuple(slice(0, side) for side in shape)
+
+
+def _near(shapes: Array, window: Window) -> Array:
+    """Return which shapes have a bounding box that meets the window."""
+    rows, columns = window
+    frame = shapely.box(columns.start, rows.start, columns.stop, rows.stop)
+    return shapely.intersects(shapely.envelope(shapes), frame)

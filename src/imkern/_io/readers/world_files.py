@@ -15,9 +15,8 @@ def beside(image: Path) -> Path | None:
     return _first(image, [f"{ending[:2]}{ending[-1]}w", f"{ending}w", ".wld"]) if ending else None
 
 
-def grid_of(image: Path, crs: CRS | None = None) -> MapGrid:
-    file = beside(image)
-    assert file is not None
+def read(file: Path, image: Path, crs: CRS | None = None) -> MapGrid:
+    """Return the grid that a world file gives its image."""
     try:
         transform = affine.loadsw(file.read_text("utf-8-sig").replace(",", "."))
     except ValueError:

@@ -12,7 +12,7 @@ from ..._core.arrays import Array, within, without_half
 from ..._core.runtime import worker_count
 from ..._io.raster import Block
 from ...texture._args import level_dtype
-from ...texture._levels import Quantization, count_passed
+from ...texture._levels import Quantization, count_passed, quantile_ranks
 from .outliers import default_range
 from .tally import Tally
 
@@ -52,7 +52,7 @@ def find_levels(
     if not tally.total:
         return Levels(count, 0, 0)
     if quantile:
-        edges = _values_at((np.arange(1, count) * tally.total - 1) // count, tally, survey, limits)
+        edges = _values_at(quantile_ranks(count, tally.total), tally, survey, limits)
         low, high = limits or tally.middle(0)
         return Levels(count, low, high, edges)
 

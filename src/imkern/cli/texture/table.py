@@ -1,7 +1,9 @@
 """A table of texture features, with a row for each region and band."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +16,16 @@ from ..._io.raster import Block, both
 from ..._io.writing import write_table
 from ..console import progress
 from .levels import Levels, find_levels
-from .maps import Band
 from .outliers import LEAST_PIXELS
 from .settings import Settings, no_pixels
 
 Columns = dict[str, Array]
+
+
+class _Regions(NamedTuple):
+    overlay: Overlay
+    sheets: list[Sheet]
+    inside: Array | None  # the pixels that have a label and pass the mask; None if all do
 
 
 def write_regions(
@@ -27,16 +34,15 @@ def write_regions(
     """Write the table. Return the layers' levels, and the columns."""
     spans, tables = [], []
     with progress() as report:
-        for done, layer in enumerate(layers):
-            report("Texture", done, len(layers))
-            regions = labels.over(layer)
-            block = Band(layer, mask.over(layer) if mask else None).read()
-            levels, table = _measure(block, regions, settings)
+        report("Texture", 0, len(layers))
+        for layer, regions in _with_regions(layers, labels, mask):
+            levels, table = _measure(layer.read(), regions, settings)
             rows = len(table["pixels"])
             band = {"band": np.full(rows, layer.number)} if len(layers) > 1 else {}
             record = {key: np.full(rows, x, object) for key, x in settings.record(levels).items()}
             tables.append({"label": table.pop("label"), **band, **table, **record})
             spans.append(levels)
+            report("Texture", len(tables), len(layers))
     columns = _joined(tables)
     if not columns["pixels"].any():
         raise no_pixels(layers[0].raster.path)
@@ -44,9 +50,26 @@ def write_regions(
     return spans, columns
 
 
-def _measure(block: Block, regions: Overlay, settings: Settings) -> tuple[Levels, Columns]:
-    sheets = list(regions.sheets())
-    inside = np.logical_or.reduce([sheet.labels > 0 for sheet in sheets])
+def _with_regions(
+    layers: Sequence[Layer], labels: Labels, mask: Labels | None
+) -> Iterator[tuple[Layer, _Regions]]:
+    """The bands of one plane or volume share its regions, so those are read once."""
+
+    def place(layer: Layer) -> dict[str, int]:
+        return {axis: index for axis, index in layer.at.items() if axis != "band"}
+
+    for _, group in itertools.groupby(layers, place):
+        bands = list(group)
+        overlay = labels.over(bands[0])
+        covered = mask.over(bands[0]).covered() if mask else None
+        sheets = list(overlay.sheets())
+        labelled = np.logical_or.reduce([sheet.labels > 0 for sheet in sheets])
+        regions = _Regions(overlay, sheets, both(labelled, covered))
+        yield from ((band, regions) for band in bands)
+
+
+def _measure(block: Block, regions: _Regions, settings: Settings) -> tuple[Levels, Columns]:
+    overlay, sheets, inside = regions
     block = Block(block.values, both(block.valid, inside))
     levels = find_levels(
         lambda function: [function(block)],
@@ -59,7 +82,7 @@ def _measure(block: Block, regions: Overlay, settings: Settings) -> tuple[Levels
     table = _joined([_rows(grey, block.valid, sheet, settings) for sheet in sheets])
     order = np.argsort(table["label"])
     table = {name: column[order] for name, column in table.items()}
-    return levels, table | {"label": regions.ids(table["label"])}
+    return levels, table | {"label": overlay.ids(table["label"])}
 
 
 def _rows(grey: Array, valid: Array | None, sheet: Sheet, settings: Settings) -> Columns:
