@@ -67,22 +67,87 @@ def without_half(array: Array) -> Array:
     return array.astype(np.float32) if array.dtype.char == "e" else array
 
 
-def as_mask(mask: ArrayLike | None, shape: tuple[int, ...], *others: Array | None) -> Array | None:
-    """Return where `mask` and all the others are True, or None if none is given."""
+def split_whole(value: ArrayLike, name: str) -> tuple[Array, Array | None]:
+    """`split_masked` for labels. Floats that are whole, as NiBabel gives, become integers."""
+    array, used = split_masked(value, name)
+    if array.dtype.kind != "f":
+        return array, used
+    array = array if used is None else np.where(used, array, 0)
+    _refuse_fractions(array, name)
+    largest = max(-float(array.min(initial=0)), float(array.max(initial=0)))
+    return array.astype(np.int32 if largest < 2**31 else np.int64), used
+
+
+def _refuse_fractions(array: Array, name: str) -> None:
+    for block in np.nditer(array, ["external_loop", "buffered", "zerosize_ok"], buffersize=2**15):
+        if not ((np.floor(block) == block) & (np.abs(block, dtype=float) < 2.0**63)).all():
+            raise TypeError(
+                f"{name} must hold bool or whole numbers, not fractions, NaN or infinity; "
+                "threshold or round it"
+            )
+
+
+def as_mask(
+    mask: ArrayLike | None,
+    shape: tuple[int, ...],
+    *others: Array | None,
+    channel_axis: int | None = None,
+    name: str = "mask",
+) -> Array | None:
+    """Return where `mask` and all the others are True, or None if none is given.
+
+    The mask is broadcast along its axes of length 1, and along `channel_axis` if it lacks that.
+    """
     combined = None
     if mask is not None:
-        combined, used = split_masked(mask, "mask", "biu")
-        if combined.ndim != len(shape) or any(
-            side not in (1, wanted) for side, wanted in zip(combined.shape, shape, strict=True)
-        ):
-            raise ValueError(f"mask must have shape {shape}, not {combined.shape}")
+        combined, used = split_masked(mask, name)
+        given = combined.shape
+        if combined.dtype.kind == "f":
+            _refuse_fractions(combined if used is None else combined[used], name)
         combined = combined.astype(bool, copy=False) if used is None else (combined != 0) & used
+        combined = combined.reshape(mask_shape(given, shape, channel_axis, name))
         if combined.shape != shape:
             combined = np.broadcast_to(combined, shape)
     for other in others:
         if other is not None:
             combined = other if combined is None else combined & other
     return combined
+
+
+def mask_shape(
+    given: tuple[int, ...], shape: tuple[int, ...], channel_axis: int | None, name: str = "mask"
+) -> tuple[int, ...]:
+    """Return the shape in which a mask of the `given` one is broadcast over an image."""
+    sides, shared = given, ""
+    if channel_axis is not None:
+        shared = f", or {shape[:channel_axis] + shape[channel_axis + 1 :]} for every channel"
+        if len(given) == len(shape) - 1:
+            sides = (*given[:channel_axis], 1, *given[channel_axis:])
+    if sides != shape and (
+        len(sides) != len(shape)
+        or any(side not in (1, wanted) for side, wanted in zip(sides, shape, strict=True))
+    ):
+        raise ValueError(f"{name} must have shape {shape}{shared}, not {given}")
+    return sides
+
+
+def masked_like(result: Array, *inputs: ArrayLike) -> Array:
+    """Return the result with the masks of those inputs that are masked arrays, if any is."""
+    masked: list[Any] = [x for x in inputs if type(x) is not np.ndarray and _is_masked_array(x)]
+    if not masked:
+        return result
+    masked = [np.ma.stack(x) if isinstance(x, list | tuple) else x for x in masked]
+    missing = np.zeros(result.shape, bool)
+    for array in masked:
+        missing |= np.ma.getmask(array)
+    fill_value = masked[0].fill_value if masked[0].dtype == result.dtype else None
+    return np.ma.array(result, mask=missing, fill_value=fill_value)
+
+
+def _is_masked_array(value: ArrayLike) -> bool:
+    """Or a list of them, as one makes of a scene's bands."""
+    items = value if isinstance(value, list | tuple) else [value]
+    return any(map(np.ma.isMaskedArray, items))
 
 
 def integer(value: Any, name: str, least: int, most: float = math.inf) -> int:
