@@ -4,13 +4,15 @@ cimport cython
 cimport interface as cpp
 from cpython.buffer cimport PyBUF_RECORDS, PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.pythread cimport PyThread_get_thread_ident
 from interface cimport DType, Index, View
 from libc.stdlib cimport getenv
 from libc.string cimport strchr, strlen
-from libcpp.deque cimport deque
+from libcpp.forward_list cimport forward_list
 from libcpp.vector cimport vector
 
-from threading import get_ident, main_thread
+import os
+import threading
 
 cdef cpp.Kernels** tables = <cpp.Kernels**>cpp.supported_kernels()
 cpp.active_kernels()  # so that a bad IMKERN_ISA fails the import
@@ -39,6 +41,18 @@ def environment(const char* name):
     return value.decode("utf-8", "replace").strip() if value else ""
 
 
+# Python handles signals on its main thread alone, and in a child that is the thread which forked.
+cdef unsigned long main_thread = threading.main_thread().ident
+
+
+def _become_the_main_thread():
+    global main_thread
+    main_thread = PyThread_get_thread_ident()
+
+
+os.register_at_fork(after_in_child=_become_the_main_thread)
+
+
 cdef int check_signals() except -1 with gil:
     # An exception from a handler stays set, and is raised once the kernel has unwound.
     return PyErr_CheckSignals()
@@ -58,24 +72,28 @@ cdef DType dtype_of(const Py_buffer* buffer) except *:
     raise TypeError(f"no kernel reads the buffer format {buffer.format.decode()}")
 
 
+cdef Py_buffer no_buffer  # all zeros, which is safe to release
+
+
 @cython.final
 @cython.internal
+@cython.freelist(4)
 cdef class Call:
     """Holds a call's context, and the arrays that it has borrowed, for as long as it lives."""
 
     cdef cpp.Context* context
-    cdef deque[Py_buffer] buffers
+    cdef forward_list[Py_buffer] buffers
 
     def __cinit__(self, int workers):
-        # Python handles signals on its main thread alone.
         cdef cpp.Poll poll = NULL
-        if get_ident() == main_thread().ident:
+        if <unsigned long>PyThread_get_thread_ident() == main_thread:
             poll = check_signals
         self.context = new cpp.Context(workers, poll)
 
     def __dealloc__(self):
-        for i in range(self.buffers.size()):
-            PyBuffer_Release(&self.buffers[i])
+        while not self.buffers.empty():
+            PyBuffer_Release(&self.buffers.front())
+            self.buffers.pop_front()
         del self.context
 
     cdef View read(self, array) except *:
@@ -87,7 +105,7 @@ cdef class Call:
     cdef View borrow(self, array, int flags) except *:
         if array is None:
             return View(NULL, DType.U8, 0, NULL, NULL)
-        self.buffers.resize(self.buffers.size() + 1)
-        cdef Py_buffer* buffer = &self.buffers.back()
+        self.buffers.push_front(no_buffer)
+        cdef Py_buffer* buffer = &self.buffers.front()
         PyObject_GetBuffer(array, buffer, flags)
         return View(buffer.buf, dtype_of(buffer), buffer.ndim, buffer.shape, buffer.strides)

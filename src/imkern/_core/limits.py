@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+_HAS_AFFINITY = hasattr(os, "sched_getaffinity")
+
 
 def cores() -> int:
     """Return the cores in the affinity mask, or fewer under a container's quota."""
-    affinity = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return int(min(affinity or 1, cpu_quota()))
+    affinity = len(os.sched_getaffinity(0)) if _HAS_AFFINITY else os.cpu_count() or 1
+    quota = cpu_quota()
+    return affinity if affinity <= quota else int(quota)
 
 
 @cache

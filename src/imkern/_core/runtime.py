@@ -1,5 +1,6 @@
 """The instruction set and the number of threads."""
 
+import math
 import os
 import sys
 import threading
@@ -15,6 +16,8 @@ from .arrays import integer
 __version__ = "0.3.0"
 
 _MOST_WORKERS = 1024
+# Below this, `team_size` in native/core/parallel.cpp starts no thread.
+_STEPS_FOR_TWO_WORKERS = 160_000
 _threadpoolctl_limit = _MOST_WORKERS
 
 
@@ -40,9 +43,18 @@ def info() -> dict[str, Any]:
     }
 
 
-def worker_count(workers: int | None) -> int:
+def worker_count(workers: int | None, steps: float = math.inf) -> int:
+    """Check `workers`, and return the most threads that a call may use.
+
+    Finding the default takes a system call, which shows in the time of a small job. To skip it,
+    give as `steps` a bound on the job's work, in steps of a nanosecond or less.
+    """
     if workers is None:
-        return 1 if _in_joblib_worker() else min(_available_workers(), _threadpoolctl_limit)
+        if steps < _STEPS_FOR_TWO_WORKERS or _in_joblib_worker():
+            return 1
+        return min(_available_workers(), _threadpoolctl_limit)
+    if type(workers) is int and 1 <= workers <= _MOST_WORKERS:
+        return workers
     return min(integer(workers, "workers", least=1), _MOST_WORKERS)
 
 
@@ -64,8 +76,11 @@ def _available_workers() -> int:
             raise ValueError(f"IMKERN_NUM_THREADS must be a positive integer or unset, not {own!r}")
         return min(cores, int(own))
     # This one may list a number for each level of nesting, and is not ours to find fault with.
-    shared = native.environment(b"OMP_NUM_THREADS").partition(",")[0].strip()
-    return min(cores, int(shared) or cores) if shared.isdecimal() else cores
+    if shared := native.environment(b"OMP_NUM_THREADS"):
+        outermost = shared.partition(",")[0].strip()
+        if outermost.isdecimal() and int(outermost) >= 1:
+            return min(cores, int(outermost))
+    return cores
 
 
 def _in_joblib_worker() -> bool:
