@@ -1,8 +1,14 @@
 cdef extern from "imkern/kernels.hpp" nogil:
+    void run_drop_pixels "imkern::active_kernels().drop_pixels"(
+        cpp.Context&, View, bint, View
+    ) except +
     void run_assign "imkern::active_kernels().assign"(
         cpp.Context&, cpp.Points, View, View, View
     ) except +
     void run_cluster_sums "imkern::active_kernels().cluster_sums"(
+        cpp.Context&, cpp.Points, View, View
+    ) except +
+    void run_cluster_bounds "imkern::active_kernels().cluster_bounds"(
         cpp.Context&, cpp.Points, View, View
     ) except +
     double run_inertia "imkern::active_kernels().inertia"(
@@ -13,9 +19,21 @@ cdef extern from "imkern/kernels.hpp" nogil:
     ) except +
 
 
-def assign(points, weights, centers, labels, sums, int workers):
+cdef cpp.Points read_points(Call call, points) except *:
+    return cpp.Points(call.read(points.values), call.read(points.weights), call.read(points.used))
+
+
+def drop_pixels(flags, bint missing_if, used, int workers):
     call = Call(workers)
-    cdef cpp.Points points_ = cpp.Points(call.read(points), call.read(weights))
+    cdef View flags_ = call.read(flags)
+    cdef View used_ = call.write(used)
+    with nogil:
+        run_drop_pixels(call.context[0], flags_, missing_if, used_)
+
+
+def assign(points, centers, labels, sums, int workers):
+    call = Call(workers)
+    cdef cpp.Points points_ = read_points(call, points)
     cdef View centers_ = call.read(centers)
     cdef View labels_ = call.write(labels)
     cdef View sums_ = call.write(sums)
@@ -23,18 +41,27 @@ def assign(points, weights, centers, labels, sums, int workers):
         run_assign(call.context[0], points_, centers_, labels_, sums_)
 
 
-def cluster_sums(points, weights, labels, sums, int workers):
+def cluster_sums(points, labels, sums, int workers):
     call = Call(workers)
-    cdef cpp.Points points_ = cpp.Points(call.read(points), call.read(weights))
+    cdef cpp.Points points_ = read_points(call, points)
     cdef View labels_ = call.read(labels)
     cdef View sums_ = call.write(sums)
     with nogil:
         run_cluster_sums(call.context[0], points_, labels_, sums_)
 
 
-def inertia(points, weights, centers, labels, distances, int workers):
+def cluster_bounds(points, labels, bounds, int workers):
     call = Call(workers)
-    cdef cpp.Points points_ = cpp.Points(call.read(points), call.read(weights))
+    cdef cpp.Points points_ = read_points(call, points)
+    cdef View labels_ = call.read(labels)
+    cdef View bounds_ = call.write(bounds)
+    with nogil:
+        run_cluster_bounds(call.context[0], points_, labels_, bounds_)
+
+
+def inertia(points, centers, labels, distances, int workers):
+    call = Call(workers)
+    cdef cpp.Points points_ = read_points(call, points)
     cdef View centers_ = call.read(centers)
     cdef View labels_ = call.read(labels)
     cdef View distances_ = call.write(distances)
@@ -44,9 +71,9 @@ def inertia(points, weights, centers, labels, distances, int workers):
     return result
 
 
-def seed_centers(points, weights, draws, chosen, int workers):
+def seed_centers(points, draws, chosen, int workers):
     call = Call(workers)
-    cdef cpp.Points points_ = cpp.Points(call.read(points), call.read(weights))
+    cdef cpp.Points points_ = read_points(call, points)
     cdef View draws_ = call.read(draws)
     cdef View chosen_ = call.write(chosen)
     with nogil:

@@ -24,6 +24,7 @@ cdef extern from "imkern/kernels.hpp" namespace "imkern" nogil:
     struct Points:
         View values
         View weights
+        View used
 
     struct Texture:
         View image

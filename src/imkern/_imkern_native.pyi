@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from ._core.arrays import Array
+from .clustering._args import Points
 from .texture._args_features import Wanted
 from .texture._levels import Texture
 
@@ -32,28 +33,16 @@ def reconstruct(
 def geodesic_steps(
     seed: Array, mask: Array, footprint: Array, method: str, steps: int, out: Array, workers: int
 ) -> None: ...
+def drop_pixels(flags: Array, missing_if: bool, used: Array, workers: int) -> None: ...
 def assign(
-    points: Array,
-    weights: Array | None,
-    centers: Array,
-    labels: Array,
-    sums: Array | None,
-    workers: int,
+    points: Points, centers: Array, labels: Array, sums: Array | None, workers: int
 ) -> None: ...
-def cluster_sums(
-    points: Array, weights: Array | None, labels: Array, sums: Array, workers: int
-) -> None: ...
+def cluster_sums(points: Points, labels: Array, sums: Array, workers: int) -> None: ...
+def cluster_bounds(points: Points, labels: Array, bounds: Array, workers: int) -> None: ...
 def inertia(
-    points: Array,
-    weights: Array | None,
-    centers: Array,
-    labels: Array,
-    distances: Array | None,
-    workers: int,
+    points: Points, centers: Array, labels: Array, distances: Array | None, workers: int
 ) -> float: ...
-def seed_centers(
-    points: Array, weights: Array | None, draws: Array, chosen: Array, workers: int
-) -> None: ...
+def seed_centers(points: Points, draws: Array, chosen: Array, workers: int) -> None: ...
 def tile_spectrum(
     rows: int, columns: int, directions: Sequence[int], real: bool
 ) -> tuple[bytes, bytes, bytes]: ...

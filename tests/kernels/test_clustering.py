@@ -191,7 +191,6 @@ class TestKMeans:
             (ValueError, "tol", column(0, 1), {"tol": np.nan}),
             (ValueError, "max_iter", column(0, 1), {"max_iter": 0}),
             (TypeError, "rng", column(0, 1), {"rng": "seed"}),
-            (ValueError, "masked", np.ma.masked_equal(column(0, 1, 2), 1), {}),
         ],
     )
     def test_bad_input(self, error, match, points, options):

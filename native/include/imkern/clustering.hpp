@@ -5,14 +5,24 @@
 
 namespace imkern {
 
-// Points are (n, d), of any dtype, and weights are optional and (n,). Centres are contiguous
-// float64 (k, d), and labels contiguous int32 (n,). A distance is the sum of squared differences,
-// taken in float64 and in feature order; where the one that matters is not finite, that is an
-// error.
+// The values are (..., d), of any dtype: a picture of any shape, with d features for each pixel.
+// Weights, labels and distances have the picture's shape, and an index counts its pixels in C
+// order. Centres are contiguous float64 (k, d), and labels contiguous int32. A distance is the sum
+// of squared differences, taken in float64 and in feature order; where the one that matters is not
+// finite, that is an error.
+//
+// Weights are optional. So is `used`, contiguous Bool, which must be true somewhere. Only the
+// pixels where it is true are points, and every result has the bits that they alone would give.
+// The others get the label -1 and the distance 0.
 struct Points {
   View values;
   View weights;
+  View used = {};
 };
+
+// Makes `used` false for each pixel of which any of the flags, Bool (..., channels), equals
+// `missing_if`.
+using DropPixels = void(Context&, const View& flags, bool missing_if, const View& used);
 
 // Labels each point with its nearest centre, the first on a tie. If `sums` is present it is filled
 // as by ClusterSums in the same pass.
@@ -21,6 +31,10 @@ using Assign = void(Context&, const Points&, const View& centers, const View& la
 
 // Fills `sums`, float64 (k, d + 1), with each cluster's weighted sum of points, then its weight.
 using ClusterSums = void(Context&, const Points&, const View& labels, const View& sums);
+
+// Fills `bounds`, float64 (2, k, d), with the least and then the greatest values of each cluster's
+// points of positive weight: +∞ and -∞ if it has none.
+using ClusterBounds = void(Context&, const Points&, const View& labels, const View& bounds);
 
 // Returns the weighted sum of the distances from the points to their own centres. Each distance,
 // unweighted, also goes to `distances` if that is present.
@@ -32,8 +46,10 @@ using Inertia = double(Context&, const Points&, const View& centers, const View&
 using SeedCenters = void(Context&, const Points&, const View& draws, const View& chosen);
 
 #define IMKERN_CLUSTERING_KERNELS(X) \
+  X(DropPixels, drop_pixels)         \
   X(Assign, assign)                  \
   X(ClusterSums, cluster_sums)       \
+  X(ClusterBounds, cluster_bounds)   \
   X(Inertia, inertia)                \
   X(SeedCenters, seed_centers)
 

@@ -5,9 +5,11 @@
 namespace imkern::IMKERN_ISA {
 namespace {
 
+constexpr int32_t kMissingLabel = -1;
+
 // At most 128 chunks, each long enough that its own sums are small beside its points.
-Chunks chunks_of(const Points& points, Index clusters) {
-  const Index count = points.values.shape[0], features = points.values.shape[1];
+Chunks chunks_of(const Selection& points, Index clusters) {
+  const Index count = points.count, features = points.features;
   return {count, round_up(max((8 + 256 / features) * clusters, count / 128 + 1), 2048)};
 }
 
@@ -73,26 +75,32 @@ class Accumulator {
 };
 
 // Labels the points if there is a screen, and fills `out` with the clusters' sums if it is present.
-void sweep(Context& context, const Points& points, const Screen* screen, int32_t* labels,
+void sweep(Context& context, const Selection& points, const Screen* screen, const View& labels,
            const View& out) {
   const Chunks chunks = chunks_of(points, out.data ? out.shape[0] : 1);
   const Index cells = out.data ? size(out) : 0, rivals = screen ? screen->count : 0;
-  const double cost = (points.values.shape[1] + 3) * (0.2 + 0.15 * rivals / kLanes<float>);
+  const double cost = (points.features + 3) * (0.2 + 0.15 * rivals / kLanes<float>);
   Buffer<double> partial(chunks.count() * cells);
   visit_points(points, [&](auto zero, auto features) {
     using T = decltype(zero);
     parallel_region(context, chunks.count(), cost * chunks.total, [&](Tasks& tasks) {
       // Sorting needs enough points to choose from.
-      PointReader<T> reader(points, screen && screen->sorted() ? 1 << 17 : 2048);
+      PointReader<T> reader(points,
+                            screen && screen->sorted() ? 1 << 17 : PointReader<T>::kCachedValues);
+      PerPoint<int32_t> point_labels(points, labels);
       Labeller<T, decltype(features)> labeller(screen, features);
       Accumulator accumulator(cells, features);
-      const auto batch = [&](Index start, Index count, const T* rows, const double* weights) {
-        if (screen) labeller.label(rows, count, labels + start);
-        if (cells) accumulator.add(rows, weights, labels + start, count);
+      const auto take = [&](const Batch<T>& batch) {
+        int32_t* own = screen ? point_labels.place(batch) : point_labels.read(batch);
+        if (screen) {
+          labeller.label(batch.rows, batch.count, own);
+          point_labels.write(batch, kMissingLabel);
+        }
+        if (cells) accumulator.add(batch.rows, batch.weights, own, batch.count);
         if (rivals * features > 256) context.checkpoint();
       };
       for (Index chunk; tasks.next(chunk);) {
-        reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), batch);
+        reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), take);
         if (cells) accumulator.drain(&partial[chunk * cells]);
       }
     });
@@ -106,43 +114,48 @@ void sweep(Context& context, const Points& points, const Screen* screen, int32_t
 
 }  // namespace
 
-void assign(Context& context, const Points& points, const View& centers, const View& labels,
+void assign(Context& context, const Points& all, const View& centers, const View& labels,
             const View& sums) {
-  const Screen screen(centers, points.values.shape[0]);
+  const Selection points(context, all);
+  const Screen screen(centers, points.count);
   // With many clusters the sums need chunks too long to share out, so they get a pass of their own.
   const bool apart = sums.data && screen.count >= 64 &&
                      chunks_of(points, screen.count).count() < 8 * (context.workers() - 1);
-  sweep(context, points, &screen, static_cast<int32_t*>(labels.data), apart ? View{} : sums);
-  if (apart) cluster_sums(context, points, labels, sums);
+  sweep(context, points, &screen, labels, apart ? View{} : sums);
+  if (apart) sweep(context, points, nullptr, labels, sums);
 }
 
-void cluster_sums(Context& context, const Points& points, const View& labels, const View& sums) {
-  sweep(context, points, nullptr, static_cast<int32_t*>(labels.data), sums);
+void cluster_sums(Context& context, const Points& all, const View& labels, const View& sums) {
+  sweep(context, Selection(context, all), nullptr, labels, sums);
 }
 
-double inertia(Context& context, const Points& points, const View& centers, const View& labels,
+double inertia(Context& context, const Points& all, const View& centers, const View& labels,
                const View& distances) {
+  const Selection points(context, all);
   const Chunks chunks = chunks_of(points, 1);
   const double* center = static_cast<const double*>(centers.data);
-  const int32_t* label = static_cast<const int32_t*>(labels.data);
-  double* each = static_cast<double*>(distances.data);
   Buffer<double> partial(chunks.count(), 0);
   visit_points(points, [&](auto zero, auto features) {
     using T = decltype(zero);
-    parallel_for(context, chunks.count(), 0.5 * size(points.values), [&](Index chunk) {
-      const auto body = [&](Index start, Index count, const T* rows, const double* weights) {
+    parallel_for(context, chunks.count(), 0.5 * points.count * features, [&](Index chunk) {
+      PerPoint<int32_t> point_labels(points, labels);
+      PerPoint<double> point_distances(points, distances);
+      const auto measure = [&](const Batch<T>& batch) {
+        const int32_t* label = point_labels.read(batch);
+        double* each = distances.data ? point_distances.place(batch) : nullptr;
         double sum = 0;
-        for (Index i = 0; i < count; ++i) {
-          const T* point = rows + i * features;
-          const double* own = center + label[start + i] * features;
+        for (Index i = 0; i < batch.count; ++i) {
+          const T* point = batch.rows + i * features;
+          const double* own = center + label[i] * features;
           // Only the distances that are handed out need to be summed in feature order.
-          const double squared = each ? each[start + i] = distance(point, own, features)
+          const double squared = each ? each[i] = distance(point, own, features)
                                       : distance_in_lanes(point, own, features);
-          sum += weights ? weights[i] * squared : squared;
+          sum += batch.weights ? batch.weights[i] * squared : squared;
         }
         partial[chunk] += sum;
+        if (each) point_distances.write(batch, 0.0);
       };
-      PointReader<T>(points).for_each_batch(chunks.begin(chunk), chunks.end(chunk), body);
+      PointReader<T>(points).for_each_batch(chunks.begin(chunk), chunks.end(chunk), measure);
     });
   });
   double total = 0;

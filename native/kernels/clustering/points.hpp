@@ -4,7 +4,7 @@
 #include "core/parallel.hpp"
 #include "core/reader.hpp"
 #include "core/simd.hpp"
-#include "imkern/clustering.hpp"
+#include "kernels/clustering/selection.hpp"
 
 namespace imkern {
 namespace {
@@ -15,7 +15,7 @@ constexpr Index kTilePoints = 64;
 [[noreturn]] inline void fail_not_finite() {
   fail(
       "points holds NaN or infinity, or values so large that distances overflow; "
-      "drop or rescale those points");
+      "leave those points out with mask=, or rescale them");
 }
 
 // The distance that defines every label.
@@ -62,52 +62,99 @@ template <class T>
   return result;
 }
 
+// Calls `body(features)`, with a compile-time constant if there are only a few.
+template <class Body>
+void visit_features(Index features, const Body& body) {
+  switch (features) {
+    case 1:
+      return body(std::integral_constant<Index, 1>{});
+    case 2:
+      return body(std::integral_constant<Index, 2>{});
+    case 3:
+      return body(std::integral_constant<Index, 3>{});
+    case 4:
+      return body(std::integral_constant<Index, 4>{});
+    default:
+      return body(features);
+  }
+}
+
+// Calls `body(T{}, features)`, where T is float if that holds the points exactly and else double.
+template <class Body>
+void visit_points(const Selection& selection, const Body& body) {
+  visit_features(selection.features, [&](auto features) {
+    fits_float(selection.points.values.dtype) ? body(float{}, features) : body(double{}, features);
+  });
+}
+
+// Consecutive points, the first of which has the number `start`.
+template <class T>
+struct Batch : Span {
+  Index start;
+  const T* rows;
+  const double* weights;  // or null
+};
+
 // Reads points as rows of T, with their weights, by default in batches for the first-level cache.
 template <class T>
 class PointReader {
  public:
-  explicit PointReader(const Points& points, Index batch_values = 2048)
-      : features_(points.values.shape[1]),
-        batch_(round_up(ceil_div(batch_values, features_), kTilePoints)),
-        values_(points.values, batch_ * features_),
-        weights_(points.weights, batch_) {}
+  explicit PointReader(const Selection& selection, Index batch_values = kCachedValues)
+      : selection_(selection),
+        features_(selection.features),
+        batch_(whole_tiles(batch_values)),
+        values_(selection.points.values, batch_ * features_),
+        weights_(selection.points.weights, batch_) {}
 
-  // Calls `body(first point, count, rows, weights or null)` for points begin..end-1.
+  // Calls `body(batch)` for points begin..end-1.
   template <class Body>
   void for_each_batch(Index begin, Index end, const Body& body) {
+    Index pixel = selection_.boundary_before(begin);
     for (Index start = begin; start < end; start += batch_) {
       const Index count = min(batch_, end - start);
-      body(start, count, values_.read(start * features_, count * features_),
-           weights_.read(start, count));
+      const Span span{count, pixel, selection_.boundary_before(start + count)};
+      body(span.has_gaps() ? gather(span, start) : read(span, start));
+      pixel = span.end;
     }
   }
 
+  static constexpr Index kCachedValues = 2048;
+
  private:
+  Index whole_tiles(Index values) const {
+    return round_up(ceil_div(values, features_), kTilePoints);
+  }
+
+  Batch<T> read(const Span& span, Index start) {
+    return {span, start, values_.read(span.begin * features_, span.count * features_),
+            weights_.read(span.begin, span.count)};
+  }
+
+  [[gnu::noinline]] Batch<T> gather(const Span& span, Index start) {
+    const bool weighted = selection_.points.weights.data;
+    packed_rows_.reset(span.count * features_ + kPackingSlack);
+    packed_weights_.reset(weighted ? span.count + kPackingSlack : 0);
+    T* next_row = packed_rows_.data();
+    double* next_weight = packed_weights_.data();
+    selection_.for_each_piece(span, whole_tiles(kCachedValues), [&](Index first, Index length) {
+      if (!selection_.any_used(first, length)) return;
+      const uint8_t* used = selection_.used + first;
+      const T* rows = values_.read(first * features_, length * features_);
+      visit_features(features_,
+                     [&](auto width) { next_row = pack(used, length, width, rows, next_row); });
+      if (!weighted) return;
+      next_weight = pack(used, length, Single{}, weights_.read(first, length), next_weight);
+    });
+    return {span, start, packed_rows_.data(), weighted ? packed_weights_.data() : nullptr};
+  }
+
+  const Selection& selection_;
   Index features_, batch_;
   Reader<T> values_;
   Reader<double> weights_;
+  Buffer<T> packed_rows_;
+  Buffer<double> packed_weights_;
 };
-
-// Calls `body(T{}, features)`, where T is float if that holds the points exactly and else double.
-// A small number of features comes as a compile-time constant.
-template <class Body>
-void visit_points(const Points& points, const Body& body) {
-  const auto with_type = [&](auto zero) {
-    switch (const Index features = points.values.shape[1]) {
-      case 1:
-        return body(zero, std::integral_constant<Index, 1>{});
-      case 2:
-        return body(zero, std::integral_constant<Index, 2>{});
-      case 3:
-        return body(zero, std::integral_constant<Index, 3>{});
-      case 4:
-        return body(zero, std::integral_constant<Index, 4>{});
-      default:
-        return body(zero, features);
-    }
-  };
-  fits_float(points.values.dtype) ? with_type(float{}) : with_type(double{});
-}
 
 // Transposes up to a tile of rows into columns of kTilePoints. A short tile repeats its last point.
 template <class T, class Features>

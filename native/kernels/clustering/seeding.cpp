@@ -22,12 +22,12 @@ double total_of(double* tile) {
 template <class T, class Features>
 class Seeder {
  public:
-  Seeder(Context& context, const Points& points, Features features, Index trials)
+  Seeder(Context& context, const Selection& points, Features features, Index trials)
       : context_(context),
         points_(points),
         features_(features),
         trials_(trials),
-        chunks_{points.values.shape[0], round_up(ceil_div(16384, features + 1), 4 * kTilePoints)},
+        chunks_{points.count, round_up(ceil_div(16384, features + 1), 4 * kTilePoints)},
         reader_(points),
         nearest_(round_up(chunks_.total, kTilePoints), kInfinity),
         winner_(features),
@@ -50,25 +50,29 @@ class Seeder {
       for (Index t = 0; t < trials_; ++t) rivals[t] = draw(draws[center * trials_ + t]);
       chosen[center] = contest(rivals.data(), trials_);
     }
+    for (Index center = 0; center < centers; ++center) {
+      chosen[center] = points_.pixel_of(chosen[center]);
+    }
   }
 
  private:
   void fetch(Index point, double* values) {
-    reader_.for_each_batch(point, point + 1, [&](Index, Index, const T* row, const double*) {
-      for (Index f = 0; f < features_; ++f) values[f] = row[f];
+    reader_.for_each_batch(point, point + 1, [&](const Batch<T>& batch) {
+      for (Index f = 0; f < features_; ++f) values[f] = batch.rows[f];
     });
   }
 
   template <class Body>
   void for_each_mass(Index chunk, const Body& body) {
-    const auto batch = [&](Index start, Index count, const T* rows, const double* weights) {
-      for (Index i = 0; i < count; ++i) {
-        const double squared =
-            has_winner_ ? distance_in_lanes(rows + i * features_, winner_.data(), features_) : 1;
-        body(start + i, min(squared, nearest_[start + i]) * (weights ? weights[i] : 1));
+    const auto take = [&](const Batch<T>& batch) {
+      for (Index i = 0; i < batch.count; ++i) {
+        const Index point = batch.start + i;
+        const T* row = batch.rows + i * features_;
+        const double squared = has_winner_ ? distance_in_lanes(row, winner_.data(), features_) : 1;
+        body(point, min(squared, nearest_[point]) * (batch.weights ? batch.weights[i] : 1));
       }
     };
-    reader_.for_each_batch(chunks_.begin(chunk), chunks_.end(chunk), batch);
+    reader_.for_each_batch(chunks_.begin(chunk), chunks_.end(chunk), take);
   }
 
   // The point at which the running mass passes this fraction of the whole. Whatever the rounding,
@@ -149,14 +153,15 @@ class Seeder {
     };
     for (Index chunk; tasks.next(chunk);) {
       left.assign(rivals * kTilePoints, 0);
-      const auto batch = [&](Index start, Index count, const T* rows, const double* weights) {
-        for (Index i = 0; i < count; i += kTilePoints) {
-          measure(rows + i * features_, min(kTilePoints, count - i));
-          weigh_tile(&nearest_[start + i], weights ? weights + i : nullptr,
-                     min(kTilePoints, count - i));
+      const auto take = [&](const Batch<T>& batch) {
+        for (Index i = 0; i < batch.count; i += kTilePoints) {
+          const Index count = min(kTilePoints, batch.count - i);
+          measure(batch.rows + i * features_, count);
+          weigh_tile(&nearest_[batch.start + i], batch.weights ? batch.weights + i : nullptr,
+                     count);
         }
       };
-      reader.for_each_batch(chunks_.begin(chunk), chunks_.end(chunk), batch);
+      reader.for_each_batch(chunks_.begin(chunk), chunks_.end(chunk), take);
       for (Index t = 0; t < rivals; ++t)
         sums_[chunk * trials_ + t] = total_of(&left[t * kTilePoints]);
     }
@@ -179,7 +184,7 @@ class Seeder {
   }
 
   Context& context_;
-  const Points& points_;
+  const Selection& points_;
   Features features_;
   Index trials_;
   Chunks chunks_;
@@ -191,7 +196,8 @@ class Seeder {
 
 }  // namespace
 
-void seed_centers(Context& context, const Points& points, const View& draws, const View& chosen) {
+void seed_centers(Context& context, const Points& all, const View& draws, const View& chosen) {
+  const Selection points(context, all);
   visit_points(points, [&](auto zero, auto features) {
     Seeder<decltype(zero), decltype(features)>(context, points, features, draws.shape[1])
         .run(draws.shape[0], static_cast<const double*>(draws.data),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +10,9 @@ from numpy.typing import ArrayLike
 from .. import _imkern_native as native
 from .._core.arrays import Array
 from .._core.runtime import worker_count
-from ._args import NOT_FINITE, Metric, Problem, Seed, check_assign, check_kmeans
-from ._results import KMeansResult
+from ._args import NOT_FINITE, Metric, Points, Problem, Seed, check_assign, check_kmeans
+from ._pixels import as_points, pixels_of, values_at
+from ._results import KMeansResult, masked_labels
 
 
 def assign(
@@ -18,25 +20,34 @@ def assign(
     centers: ArrayLike,
     *,
     metric: Metric = "euclidean",
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
     workers: int | None = None,
 ) -> Array:
     """Label each point with its nearest centre, the first on a tie.
 
     Parameters
     ----------
-    points : (n, d) array_like
-        Read in place. NaN and infinity are errors.
+    points : (n, d) array_like, or a picture with `channel_axis`
+        Read in place. NaN and infinity are errors, except in missing points.
     centers : (k, d) array_like
     metric : {"euclidean", "cosine", "manhattan"} or callable
         Distances are taken in float64. "cosine" is the spectral angle; a vector of zeros is at a
         right angle to every other. A function ``metric(point, center) -> float`` of two float64
         vectors is compiled with Numba, as are the last two metrics.
+    mask : array_like of bool, optional
+        True for the points to use, in the shape of `points` with or without the features' axis.
+        A point is missing if `mask` or a masked array leaves out any of its features. It may then
+        hold anything, takes no part, and gets the label -1.
+    channel_axis : int, optional
+        The axis of a picture's channels, which are the features. Each pixel is then a point.
     workers : int, optional
         The most threads to use; by default ``info()["workers"]``.
 
     Returns
     -------
-    (n,) int32 ndarray
+    int32 ndarray
+        Of shape (n,), or the picture's. It is a masked array if `points` is.
 
     Examples
     --------
@@ -44,16 +55,26 @@ def assign(
     array([0, 1, 0], dtype=int32)
     >>> ik.assign([[0, 1], [9, 9], [1, 1]], [[0, 2], [8, 8]], metric="cosine")
     array([0, 1, 1], dtype=int32)
+    >>> ik.assign([[0, 1], [9, 9], [np.nan, 1]], [[0, 2], [8, 8]], mask=[True, True, False])
+    array([ 0,  1, -1], dtype=int32)
     """
     threads = worker_count(workers)
-    rows, targets = check_assign(points, centers, metric)
-    labels = np.empty(len(rows), np.int32)
-    if metric == "euclidean":
-        native.assign(rows, None, targets, labels, None, threads)
+    picture = as_points(points, None, mask, channel_axis, threads)
+    labels = nearest(picture, check_assign(centers, picture.features, metric), metric, threads)
+    return masked_labels(labels) if picture.masked else labels
+
+
+def nearest(points: Points, centers: Array, metric: Metric, workers: int) -> Array:
+    """`assign`, for checked arguments."""
+    labels = np.empty(points.shape, np.int32)
+    if points.used is not None and not points.used.any():
+        labels.fill(-1)
+    elif metric == "euclidean":
+        native.assign(points._replace(weights=None), centers, labels, None, workers)
     else:
         from ._metrics import assign_by_metric
 
-        assign_by_metric(rows, targets, metric, labels, threads)
+        assign_by_metric(points, centers, metric, labels, workers)
     return labels
 
 
@@ -67,14 +88,16 @@ def kmeans(
     tol: float = 1e-4,
     weights: ArrayLike | None = None,
     rng: Seed = None,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
     workers: int | None = None,
 ) -> KMeansResult:
     """Cluster points by Lloyd's algorithm.
 
     Parameters
     ----------
-    points : (n, d) array_like
-        Read in place. NaN and infinity are errors.
+    points : (n, d) array_like, or a picture with `channel_axis`
+        Read in place. NaN and infinity are errors, except in missing points.
     k : int
         The number of clusters. One that falls empty takes the point farthest from its own centre.
     init : {"k-means++", "random"} or (k, d) array_like
@@ -85,15 +108,23 @@ def kmeans(
     tol : float
         Stop when the squared shifts of the centres sum to at most `tol` times the mean variance of
         the features.
-    weights : (n,) array_like, optional
+    weights : array_like, optional
+        One for each point: of shape (n,), or the picture's.
     rng : int or numpy.random.Generator, optional
+    mask : array_like of bool, optional
+        True for the points to use, in the shape of `points` with or without the features' axis.
+        A point is missing if `mask` or a masked array leaves out any of its features. It may then
+        hold anything, takes no part, and gets the label -1.
+    channel_axis : int, optional
+        The axis of a picture's channels, which are the features. Each pixel is then a point.
     workers : int, optional
         The most threads to use; by default ``info()["workers"]``.
 
     Returns
     -------
     KMeansResult
-        With `centers`, `labels`, `inertia` and `n_iter`.
+        With `centers`, `labels`, `inertia` and `n_iter`. The labels are a masked array if `points`
+        or `weights` is.
 
     References
     ----------
@@ -104,73 +135,113 @@ def kmeans(
     >>> result = ik.kmeans([[0], [1], [10], [14]], 2, init=[[0], [10]])
     >>> result.centers.ravel(), result.labels, result.inertia
     (array([ 0.5, 12. ]), array([0, 0, 1, 1], dtype=int32), 8.5)
+    >>> bands = np.ma.masked_equal([[[0, 1], [10, -9999]], [[5, 5], [7, 7]]], -9999)
+    >>> ik.kmeans(bands, 2, init=[[0, 5], [10, 7]], channel_axis=0).labels.tolist()
+    [[0, 0], [1, None]]
     """
     threads = worker_count(workers)
-    problem = check_kmeans(points, k, init, n_init, max_iter, tol, weights, rng)
+    picture = as_points(points, weights, mask, channel_axis, threads)
+    problem = check_kmeans(picture, k, init, n_init, max_iter, tol, rng)
 
     starts = _starts(problem, threads)
-    least_shift = problem.tol and problem.tol * _mean_variance(problem.points, threads)
+    least_shift = problem.tol and problem.tol * _mean_variance(picture, threads)
     runs = (_lloyd(problem, start, least_shift, threads) for start in starts)
-    return min(runs, key=lambda run: run.inertia)
+    best = min(runs, key=lambda run: run.inertia)
+    return replace(best, labels=masked_labels(best.labels)) if picture.masked else best
 
 
 def _starts(problem: Problem, workers: int) -> list[Array]:
     """Return the first centres of each run."""
     if not isinstance(problem.init, str):
         return [problem.init]
-    points, weights, k = problem.points, problem.weights, problem.k
+    points, k = problem.points, problem.k
     rng = np.random.default_rng(problem.rng)
 
     def draw() -> Array:
         if problem.init == "k-means++":
-            return greedy_seeds(points, weights, rng.random((k, 2 + int(math.log(k)))), workers)
-        if weights is None:
-            return rng.choice(len(points), k, replace=False)
-        shares = weights / weights.sum(dtype=float)
-        too_few = int(np.count_nonzero(shares)) < k
-        return rng.choice(len(shares), k, replace=too_few, p=shares / shares.sum())
+            return greedy_seeds(points, rng.random((k, 2 + int(math.log(k)))), workers)
+        return pixels_of(points, _random_seeds(points, k, rng))
 
-    return [points[draw()].astype(np.float64, order="C") for _ in range(problem.n_init)]
+    return [values_at(points, draw()).astype(np.float64, order="C") for _ in range(problem.n_init)]
 
 
-def greedy_seeds(
-    points: Array, weights: Array | None, draws: Array, workers: int | None = None
-) -> Array:
-    """Turn uniform draws, (k, candidates), into the indices that k-means++ chooses."""
+def _random_seeds(points: Points, k: int, rng: "np.random.Generator") -> Array:
+    """Draw the numbers of k points, by weight."""
+    if points.weights is None:
+        return rng.choice(points.n, k, replace=False)
+    weights = points.weights.reshape(-1) if points.used is None else points.weights[points.used]
+    shares = weights / weights.sum(dtype=float)
+    too_few = int(np.count_nonzero(shares)) < k
+    return rng.choice(len(shares), k, replace=too_few, p=shares / shares.sum())
+
+
+def greedy_seeds(points: Points, draws: Array, workers: int | None = None) -> Array:
+    """Turn uniform draws, (k, candidates), into the flat indices that k-means++ chooses."""
     chosen = np.empty(len(draws), np.int64)
-    native.seed_centers(points, weights, draws, chosen, worker_count(workers))
+    native.seed_centers(points, draws, chosen, worker_count(workers))
     return chosen
 
 
-def inertia(
-    points: Array, weights: Array | None, centers: Array, labels: Array, workers: int | None = None
-) -> float:
+def inertia(points: Points, centers: Array, labels: Array, workers: int | None = None) -> float:
     """Return the weighted sum of squared distances, for checked points and `assign`'s labels."""
     targets = np.ascontiguousarray(centers, np.float64)
-    return native.inertia(points, weights, targets, labels, None, worker_count(workers))
+    return native.inertia(points, targets, labels, None, worker_count(workers))
 
 
-def _mean_variance(points: Array, workers: int) -> float:
-    labels, sums = np.zeros(len(points), np.int32), np.empty((1, points.shape[1] + 1))
-    native.cluster_sums(points, None, labels, sums, workers)
-    return inertia(points, None, sums[:, :-1] / len(points), labels, workers) / points.size
+def moments(points: Points, workers: int) -> tuple[Array, float]:
+    """Return the points' mean, and their summed squared distances from it. Weights don't count."""
+    plain = points._replace(weights=None)
+    labels, sums = np.zeros(points.shape, np.int32), np.empty((1, points.features + 1))
+    native.cluster_sums(plain, labels, sums, workers)
+    mean = sums[:, :-1] / sums[:, -1:]
+    return mean[0], inertia(plain, mean, labels, workers)
+
+
+def _mean_variance(points: Points, workers: int) -> float:
+    return moments(points, workers)[1] / (points.n * points.features)
 
 
 def iterate(
-    step: Callable[[Array], Array], centers: Array, max_iter: int, least_shift: float
+    move: Callable[[Array], Array], centers: Array, max_iter: int, least_shift: float
 ) -> tuple[Array, int]:
-    """Run Lloyd's algorithm. `step` returns each cluster's sum of points, and then its weight."""
+    """Move the centres until they settle. Return them, and the number of moves."""
     n_iter, shift = 0, np.inf
     while n_iter < max_iter and shift > least_shift:
-        sums = step(centers)
-        totals, masses = sums[:, :-1], sums[:, -1:]
-        previous, centers = centers, np.divide(totals, masses, out=centers.copy(), where=masses > 0)
+        previous, centers = centers, move(centers)
         if not np.isfinite(centers).all():
             raise ValueError(NOT_FINITE)
         with np.errstate(over="ignore"):
             shift = np.square(centers - previous).sum()
         n_iter += 1
     return centers, n_iter
+
+
+def means(sums: Array, centers: Array, bounds: Array | None = None) -> Array:
+    """Return new centres from each cluster's sum of points and weight. An empty one's stays.
+
+    Rounding can put the mean of equal points beside them. They then look far enough away to refill
+    an empty cluster, which takes them all and leaves their own empty, for ever. So when a cluster
+    has been empty, each mean is kept within the `bounds` of its points.
+    """
+    totals, masses = sums[:, :-1], sums[:, -1:]
+    moved = np.divide(totals, masses, out=centers.copy(), where=masses > 0)
+    return moved if bounds is None else np.where(masses > 0, moved.clip(*bounds), moved)
+
+
+def cluster_bounds(points: Points, labels: Array, k: int, workers: int) -> Array:
+    """Return the least and the greatest values in each cluster, as (2, k, d)."""
+    bounds = np.empty((2, k, points.features))
+    native.cluster_bounds(points, labels, bounds, workers)
+    return bounds
+
+
+def own_distances(points: Points, centers: Array, labels: Array, workers: int) -> Array:
+    """Return each pixel's squared distance to its centre, flat; 0 if missing or weightless."""
+    distances = np.empty(points.shape)
+    native.inertia(points._replace(weights=None), centers, labels, distances, workers)
+    if points.weights is not None:
+        distances *= points.weights > 0
+    return distances.reshape(-1)
 
 
 def farthest(distances: Array, count: int) -> Array:
@@ -182,21 +253,20 @@ def farthest(distances: Array, count: int) -> Array:
 
 
 def _lloyd(problem: Problem, start: Array, least_shift: float, workers: int) -> KMeansResult:
-    points, weights = problem.points, problem.weights
-    labels = np.empty(len(points), np.int32)
-    sums = np.empty((problem.k, points.shape[1] + 1))
+    points = problem.points
+    labels = np.empty(points.shape, np.int32)
+    sums = np.empty((problem.k, points.features + 1))
 
-    def step(centers: Array) -> Array:
-        native.assign(points, weights, centers, labels, sums, workers)
-        if len(empty := np.flatnonzero(sums[:, -1] == 0)):
-            distances = np.empty(len(labels))
-            native.inertia(points, None, centers, labels, distances, workers)
-            far = farthest(distances if weights is None else distances * (weights > 0), len(empty))
-            labels[far] = empty[: len(far)]
+    def move(centers: Array) -> Array:
+        native.assign(points, centers, labels, sums, workers)
+        if not len(empty := np.flatnonzero(sums[:, -1] == 0)):
+            return means(sums, centers)
+        if len(far := farthest(own_distances(points, centers, labels, workers), len(empty))):
+            labels.flat[far] = empty[: len(far)]
             # Taking a point out of a sum by subtraction could wipe out the rest.
-            native.cluster_sums(points, weights, labels, sums, workers)
-        return sums
+            native.cluster_sums(points, labels, sums, workers)
+        return means(sums, centers, cluster_bounds(points, labels, problem.k, workers))
 
-    centers, n_iter = iterate(step, start, problem.max_iter, least_shift)
-    native.assign(points, None, centers, labels, None, workers)
-    return KMeansResult(centers, labels, inertia(points, weights, centers, labels, workers), n_iter)
+    centers, n_iter = iterate(move, start, problem.max_iter, least_shift)
+    native.assign(points._replace(weights=None), centers, labels, None, workers)
+    return KMeansResult(centers, labels, inertia(points, centers, labels, workers), n_iter)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.arrays import Array, as_array, check_fits, choice, integer, real, without_half
+from .._core.arrays import Array, as_array, as_mask, check_fits, choice, integer, real, without_half
+from .._core.channels import check_channel_axis
 
 Metric = str | Callable[[Array, Array], float]
 # In quotes, since importing numpy.random takes as long as importing all of imkern.
@@ -15,14 +16,46 @@ Seed: TypeAlias = "int | np.random.Generator | np.random.SeedSequence | None"
 
 NOT_FINITE = (
     "points holds NaN or infinity, or values so large that distances overflow; "
-    "drop or rescale those points"
+    "leave those points out with mask=, or rescale them"
 )
 METRIC_FAILED = "metric returned NaN; it must give a number for every point and centre"
 
 
+class Points(NamedTuple):
+    """A picture of any shape, with its features on the last axis. A table is a 1-D picture."""
+
+    values: Array
+    weights: Array | None = None
+    used: Array | None = None  # the pixels that are points, in C order; None if all are
+    masked: bool = False  # whether the caller gave a masked array, and so expects one
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape[:-1]
+
+    @property
+    def features(self) -> int:
+        return self.values.shape[-1]
+
+    @property
+    def n(self) -> int:
+        """The number of points."""
+        return math.prod(self.shape) if self.used is None else int(np.count_nonzero(self.used))
+
+
+class Gaps(NamedTuple):
+    """A pixel is missing if any of its flags, which are on the last axis, equals `missing_if`."""
+
+    flags: Array
+    missing_if: bool
+
+
+# Returns the pixels that are in none of the gaps, as a contiguous array.
+FindUsed = Callable[[list[Gaps]], Array]
+
+
 class Problem(NamedTuple):
-    points: Array
-    weights: Array | None
+    points: Points
     k: int
     init: str | Array
     n_init: int
@@ -31,26 +64,93 @@ class Problem(NamedTuple):
     rng: Seed
 
 
-def check_assign(points: ArrayLike, centers: ArrayLike, metric: Metric) -> tuple[Array, Array]:
-    rows = check_points(points)
+def check_picture(
+    points: ArrayLike,
+    weights: ArrayLike | None,
+    mask: ArrayLike | None,
+    channel_axis: int | None,
+    find_used: FindUsed,
+) -> Points:
+    """Check the shapes and dtypes of the arrays that have an entry for each pixel."""
+    values, hidden = _unmask(points, "points")
+    axis = feature_axis(values.shape, channel_axis)
+    features_last = (*range(axis), *range(axis + 1, values.ndim), axis)
+    picture = values.transpose(features_last)
+    shape = picture.shape[:-1]
+    check_fits(shape, np.int32, "pass fewer points")
+
+    gaps = []
+    if (wanted := as_mask(mask, values.shape, channel_axis=axis)) is not None:
+        gaps.append(Gaps(wanted.transpose(features_last), missing_if=False))
+    if hidden is not None and hidden is not np.ma.nomask:
+        gaps.append(Gaps(hidden.transpose(features_last), missing_if=True))
+    factors, hidden_factors = None, None
+    if weights is not None:
+        factors, hidden_factors = _unmask(weights, "weights")
+        check_weights_shape(factors.shape, shape)
+        if hidden_factors is not None and hidden_factors is not np.ma.nomask:
+            gaps.append(Gaps(hidden_factors[..., None], missing_if=True))
+
+    used = find_used(gaps) if gaps and picture.size else None
+    masked = hidden is not None or hidden_factors is not None
+    return Points(picture, factors, None if used is None or used.all() else used, masked)
+
+
+def _unmask(value: ArrayLike, name: str) -> tuple[Array, Any]:
+    """Return an array's values, and None or a masked array's own mask, which may be `nomask`."""
+    if type(value) is not np.ndarray:
+        if isinstance(value, list | tuple) and any(map(np.ma.isMaskedArray, value)):
+            if len(shapes := set(map(np.shape, value))) > 1:
+                raise ValueError(f"{name} must hold arrays of one shape, not {sorted(shapes)}")
+            value = np.ma.stack(value)
+        if np.ma.isMaskedArray(value):
+            return without_half(as_array(np.ma.getdata(value), name)), np.ma.getmask(value)
+    return without_half(as_array(value, name)), None
+
+
+def feature_axis(shape: tuple[int, ...], channel_axis: int | None) -> int:
+    axis = check_channel_axis(channel_axis, len(shape))
+    if axis is None and len(shape) != 2:
+        cure = (
+            "pass channel_axis=-1 for a colour picture, or channel_axis=0 for bands first"
+            if len(shape) > 2
+            else "use reshape(-1, 1) for scalars"
+        )
+        raise ValueError(f"points must have shape (n, d), not {shape}; {cure}")
+    axis = 1 if axis is None else axis
+    if shape[axis] == 0:
+        raise ValueError(f"points must have at least one feature, but its shape is {shape}")
+    return axis
+
+
+def check_assign(centers: ArrayLike, features: int, metric: Metric) -> Array:
     if not callable(metric):
         choice(metric, "metric", ("euclidean", "cosine", "manhattan"))
-    return rows, _check_centers(centers, "centers", rows.shape[1])
+    return _check_centers(centers, "centers", features)
 
 
 def check_kmeans(
-    points: ArrayLike,
-    k: int,
-    init: str | ArrayLike,
-    n_init: int,
-    max_iter: int,
-    tol: float,
-    weights: ArrayLike | None,
-    rng: Any,
+    points: Points, k: int, init: str | ArrayLike, n_init: int, max_iter: int, tol: float, rng: Any
 ) -> Problem:
-    rows = check_points(points)
-    settings = check_settings(rows.shape, k, init, n_init, max_iter, tol, rng)
-    return Problem(rows, None if weights is None else check_weights(weights, len(rows)), *settings)
+    shape = (math.prod(points.shape), points.features)
+    problem = Problem(points, *check_settings(shape, k, init, n_init, max_iter, tol, rng))
+    if points.used is not None:
+        check_enough_left(points.n, problem.k)
+    if points.weights is not None:
+        check_total_weight(total_weight(points.weights, points.used))
+    return problem
+
+
+def check_enough_left(count: int, k: int) -> None:
+    if count == 0:
+        raise ValueError(
+            "every point is missing, so there is nothing to cluster; mask must be True where "
+            "points are to be used, and a point is missing if any of its channels is masked"
+        )
+    if count < k:
+        raise ValueError(
+            f"k must be at most the number of points that aren't missing, {count}, not {k}"
+        )
 
 
 def check_settings(
@@ -79,6 +179,7 @@ def generator(rng: Any) -> "np.random.Generator":
 
 
 def check_points(points: ArrayLike) -> Array:
+    """For callers that take only a table, with nothing missing."""
     rows = as_array(points, "points")
     if rows.ndim != 2 or rows.shape[1] == 0:
         raise ValueError(
@@ -98,11 +199,20 @@ def _check_centers(centers: ArrayLike, name: str, features: int) -> Array:
     return rows.astype(np.float64, order="C")
 
 
-def check_weights(weights: ArrayLike, count: int) -> Array:
-    factors = without_half(as_array(weights, "weights"))
-    if factors.shape != (count,):
-        raise ValueError(f"weights must have shape ({count},), not {factors.shape}")
+def check_weights_shape(given: tuple[int, ...], shape: tuple[int, ...]) -> None:
+    if given != shape:
+        raise ValueError(f"weights must have shape {shape}, not {given}")
+
+
+def total_weight(weights: Array, used: Array | None = None) -> float:
+    """Return the sum of the weights in use, or NaN if any of them is negative."""
+    if used is not None:
+        blocks: Any = np.nditer([weights, used], ["external_loop", "buffered"], buffersize=2**15)
+        return sum(total_weight(block.compress(flags)) for block, flags in blocks)
     with np.errstate(over="ignore", invalid="ignore"):
-        if not (factors.min() >= 0 and 0 < factors.sum(dtype=float) < math.inf):
-            raise ValueError("weights must be finite, none negative and not all zero")
-    return factors
+        return float(weights.sum(dtype=float)) if weights.min(initial=0) >= 0 else math.nan
+
+
+def check_total_weight(total: float) -> None:
+    if not 0 < total < math.inf:
+        raise ValueError("weights must be finite, none negative and not all zero")

@@ -1,5 +1,6 @@
 """Nearest centres under metrics other than the Euclidean."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -9,52 +10,82 @@ import numpy as np
 from .._core.arrays import Array
 from .._core.compiling import blaming, cached, jitted
 from .._core.threads import parallel_for
-from ._args import METRIC_FAILED, NOT_FINITE, Metric
+from ._args import METRIC_FAILED, NOT_FINITE, Metric, Points
 
-# Labels rows of points, and returns whether all their distances were usable.
-Labeller = Callable[[Array, Array, Array], bool]
+# Labels the rows of points that are in use, and returns whether all their distances were usable.
+Labeller = Callable[[Array, Array, Array, Array], bool]
+Block = tuple[int | slice, ...]
 _TILE = 48
 
 
 def assign_by_metric(
-    points: Array, centers: Array, metric: Metric, labels: Array, workers: int
+    points: Points, centers: Array, metric: Metric, labels: Array, workers: int
 ) -> None:
     if metric == "cosine":
         centers = _unit_vectors(centers)
     custom = None if isinstance(metric, str) else _compile_labeller(metric)
     if not custom:
         centers = np.pad(centers, [(0, 0), (0, -centers.shape[1] % 4)])
-    rows = max(1, min(2**17 // points.shape[1], 2 ** (18 if custom else 23) // centers.size))
+    most = max(1, min(2**17 // points.features, 2 ** (18 if custom else 23) // centers.size))
+    exact = np.float32 if points.values.dtype.char in "f?BbHh" and not custom else np.float64
 
-    def label(start: int) -> None:
-        block, out = points[start : start + rows], labels[start : start + rows]
+    def label(block: Block) -> None:
+        out = labels[block].reshape(-1)
+        used = np.ones(len(out), bool)
+        if points.used is not None:
+            used &= points.used[block].reshape(-1)
+        # A function gets copies, since it could write to its arguments.
+        with np.errstate(invalid="ignore"):
+            rows = points.values[block].astype(exact, order="C", copy=bool(custom))
+        rows = rows.reshape(len(out), -1)
         if custom:
-            if not np.isfinite(block).all():
+            if not _all_finite(rows, used):
                 raise ValueError(NOT_FINITE)
-            # Copies, since the function could write to its arguments.
-            if not custom(block.astype(np.float64, order="C"), centers.copy(), out):
+            if not custom(rows, used, centers.copy(), out):
                 raise ValueError(METRIC_FAILED)
-            return
-        block = np.ascontiguousarray(block, np.float32 if block.dtype.char in "f?BbHh" else float)
-        if not _label_builtin(block, centers, metric == "cosine", out):
+        elif not _label_builtin(rows, used, centers, metric == "cosine", out):
             raise ValueError(NOT_FINITE)
 
-    parallel_for(label, range(0, len(points), rows), workers)
+    parallel_for(label, _blocks(points.shape, most), workers)
+
+
+def _blocks(shape: tuple[int, ...], most: int) -> list[Block]:
+    """Cut a picture into boxes of at most so many pixels, which are consecutive in C order."""
+    if 0 in shape:
+        return []
+    axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= most)
+    step = most // math.prod(shape[axis + 1 :])
+    cuts = [slice(start, start + step) for start in range(0, shape[axis], step)]
+    return [(*outer, cut) for outer in np.ndindex(shape[:axis]) for cut in cuts]
 
 
 @cached
-def _label_builtin(points: Array, centers: Array, cosine: bool, labels: Array) -> bool:
+def _all_finite(points: Array, used: Array) -> bool:
+    spoilt = False
+    for i in range(len(points)):
+        for f in range(points.shape[1]):
+            spoilt |= used[i] & (not np.isfinite(points[i, f]))
+    return not spoilt
+
+
+@cached
+def _label_builtin(points: Array, used: Array, centers: Array, cosine: bool, labels: Array) -> bool:
     """The inner loops run across a tile of points, so they vectorise with sums in feature order.
 
     They take four features at a time, for which the centres are padded with zeros.
     """
     columns = np.zeros((centers.shape[1], _TILE))
     sums, least, nearest = np.empty(_TILE), np.empty(_TILE), np.zeros(_TILE, np.int64)
-    for start in range(0, len(points), _TILE):
-        count = min(_TILE, len(points) - start)
+    chosen, total = np.empty(len(points), np.uint32), 0
+    for i in range(len(points)):
+        labels[i], chosen[total] = -1, i
+        total += used[i]
+    for start in range(0, total, _TILE):
+        tile = chosen[start : min(start + _TILE, total)]
+        count = len(tile)
         for i in range(count):
             least[i] = np.inf
-            point = points[start + i]
+            point = points[tile[i]]
             for f in range(len(point)):
                 columns[f, i] = point[f]
         for c in range(len(centers)):
@@ -76,14 +107,15 @@ def _label_builtin(points: Array, centers: Array, cosine: bool, labels: Array) -
         for i in range(count):
             if not np.isfinite(least[i]):
                 return False
-            labels[start + i] = nearest[i]
+            labels[tile[i]] = nearest[i]
     return True
 
 
 @lru_cache(maxsize=32)
 def _compile_labeller(metric: Callable[[Array, Array], float]) -> Labeller:
-    def label(points: Array, centers: Array, labels: Array) -> bool:
-        for i in range(len(points)):
+    def label(points: Array, used: Array, centers: Array, labels: Array) -> bool:
+        labels[:] = -1
+        for i in np.flatnonzero(used):
             least, labels[i] = np.inf, 0
             for c in range(len(centers)):
                 value = float(distance(points[i], centers[c]))
@@ -95,7 +127,7 @@ def _compile_labeller(metric: Callable[[Array, Array], float]) -> Labeller:
 
     with blaming("metric", "(point, center) -> float"):
         distance = jitted(metric)
-        return numba.njit("b1(f8[:, ::1], f8[:, ::1], i4[::1])", nogil=True)(label)
+        return numba.njit("b1(f8[:, ::1], b1[::1], f8[:, ::1], i4[::1])", nogil=True)(label)
 
 
 def _unit_vectors(centers: Array) -> Array:

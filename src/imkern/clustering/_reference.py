@@ -1,14 +1,26 @@
 """Nearest centres and k-means."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers
 from .._core.arrays import Array
-from ._args import METRIC_FAILED, NOT_FINITE, Metric, Problem, Seed, check_assign, check_kmeans
-from ._results import KMeansResult
+from ._args import (
+    METRIC_FAILED,
+    NOT_FINITE,
+    Gaps,
+    Metric,
+    Points,
+    Problem,
+    Seed,
+    check_assign,
+    check_kmeans,
+    check_picture,
+)
+from ._results import KMeansResult, masked_labels
 
 
 def assign(
@@ -16,16 +28,19 @@ def assign(
     centers: ArrayLike,
     *,
     metric: Metric = "euclidean",
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
     workers: int | None = None,
 ) -> Array:
     """The reference for `imkern.assign`."""
     check_workers(workers)
-    rows, targets = check_assign(points, centers, metric)
+    picture = check_picture(points, None, mask, channel_axis, _find_used)
+    targets = check_assign(centers, picture.features, metric)
     if metric == "cosine":
         for center in filter(np.any, targets):
             center /= np.abs(center).max()  # so that its square can't overflow
             center /= np.sqrt(np.square(center).sum())
-    return _nearest(_as_columns(rows), targets, metric)[0]
+    return _spread(_nearest(_as_columns(picture), targets, metric)[0], picture)
 
 
 def kmeans(
@@ -38,18 +53,39 @@ def kmeans(
     tol: float = 1e-4,
     weights: ArrayLike | None = None,
     rng: Seed = None,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
     workers: int | None = None,
 ) -> KMeansResult:
     """The reference for `imkern.kmeans`."""
     check_workers(workers)
-    problem = check_kmeans(points, k, init, n_init, max_iter, tol, weights, rng)
-    columns = _as_columns(problem.points)
-    mass = np.ones(len(problem.points)) if weights is None else np.asarray(problem.weights, float)
+    picture = check_picture(points, weights, mask, channel_axis, _find_used)
+    problem = check_kmeans(picture, k, init, n_init, max_iter, tol, rng)
+    columns = _as_columns(picture)
+    factors = np.ones(picture.shape) if picture.weights is None else picture.weights
+    mass = factors[_used(picture)].astype(float)
     with np.errstate(over="ignore", invalid="ignore"):
         least_shift = problem.tol and problem.tol * float(_finite(columns.var(axis=1)).mean())
         starts = list(_starts(problem, columns, mass))
         runs = [_lloyd(columns, mass, start, problem.max_iter, least_shift) for start in starts]
-    return min(runs, key=lambda run: run.inertia)
+    best = min(runs, key=lambda run: run.inertia)
+    return replace(best, labels=_spread(best.labels, picture))
+
+
+def _find_used(gaps: list[Gaps]) -> Array:
+    missing = [(flags if missing_if else ~flags).any(axis=-1) for flags, missing_if in gaps]
+    return ~np.any(missing, axis=0)
+
+
+def _used(picture: Points) -> Array:
+    return np.ones(picture.shape, bool) if picture.used is None else picture.used
+
+
+def _spread(labels: Array, picture: Points) -> Array:
+    """Put the points' labels in their places in the picture."""
+    result = np.full(picture.shape, -1, np.int32)
+    result[_used(picture)] = labels
+    return masked_labels(result) if picture.masked else result
 
 
 def _starts(problem: Problem, columns: Array, weights: Array) -> Iterator[Array]:
@@ -62,7 +98,7 @@ def _starts(problem: Problem, columns: Array, weights: Array) -> Iterator[Array]
             candidates = 2 + int(np.floor(np.log(k)))
             chosen = _seed_greedily(columns, weights, rng.random((k, candidates)))
         else:
-            chances = None if problem.weights is None else weights / weights.sum()
+            chances = None if problem.points.weights is None else weights / weights.sum()
             chosen = rng.choice(len(weights), k, bool(np.count_nonzero(weights) < k), chances)
         yield columns.T[chosen]
 
@@ -75,14 +111,20 @@ def _lloyd(
         labels, distances = _nearest(columns, centers)
         # An empty cluster takes the farthest point, if there is one that is not on its centre.
         distances[weights == 0] = 0
-        for empty in np.flatnonzero(np.bincount(labels, weights, k) == 0):
+        empties = np.flatnonzero(np.bincount(labels, weights, k) == 0)
+        for empty in empties:
             if distances[farthest := distances.argmax()] > 0:
                 labels[farthest], distances[farthest] = empty, 0
 
         masses = np.bincount(labels, weights, k)[:, None]
         totals = np.stack([np.bincount(labels, weights * column, k) for column in columns], axis=1)
-        previous, centers = centers, _finite(np.where(masses > 0, totals / masses, centers))
-        shift = np.square(centers - previous).sum()
+        previous, centers = centers, np.where(masses > 0, totals / masses, centers)
+        if len(empties):
+            # If rounding put a mean beside equal points, they would refill a cluster for ever.
+            for label in np.flatnonzero(masses):
+                members = columns[:, (labels == label) & (weights > 0)]
+                centers[label] = centers[label].clip(members.min(axis=1), members.max(axis=1))
+        shift = np.square(_finite(centers) - previous).sum()
         n_iter += 1
     labels, distances = _nearest(columns, centers)
     return KMeansResult(centers, labels, float(_finite((weights * distances).sum())), n_iter)
@@ -132,8 +174,8 @@ def _distances(columns: Array, center: Array, metric: Metric = "euclidean") -> A
     return total
 
 
-def _as_columns(points: Array) -> Array:
-    return _finite(points.T.astype(np.float64, order="C"))
+def _as_columns(picture: Points) -> Array:
+    return _finite(picture.values[_used(picture)].T.astype(np.float64, order="C"))
 
 
 def _finite(values: Array) -> Array:

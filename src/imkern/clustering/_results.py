@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from .._core.arrays import Array
 
 
@@ -12,8 +14,8 @@ class KMeansResult:
     Attributes
     ----------
     centers : (k, d) float64 ndarray
-    labels : (n,) int32 ndarray
-        Each point's nearest centre.
+    labels : int32 ndarray
+        Each point's nearest centre, or -1 if it is missing. The shape is (n,), or the picture's.
     inertia : float
         The weighted sum of the squared distances from the points to their centres.
     n_iter : int
@@ -24,3 +26,8 @@ class KMeansResult:
     labels: Array
     inertia: float
     n_iter: int
+
+
+def masked_labels(labels: Array) -> Array:
+    """Return labels as a masked array, in which those of missing points are masked."""
+    return np.ma.array(labels, mask=labels < 0, fill_value=-1)

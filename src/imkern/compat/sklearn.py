@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._core.arrays import Array
 from ..clustering._api import assign, greedy_seeds, inertia, kmeans
-from ..clustering._args import check_weights
+from ..clustering._args import Points, check_total_weight, check_weights_shape, total_weight
 from ..clustering._results import KMeansResult
 
 __all__ = ["KMeans"]
@@ -86,13 +86,13 @@ class KMeans(sklearn.cluster.KMeans):  # type: ignore[misc]
 
         def measure(rows: Array, where: slice) -> float:
             factors = None if weights is None else weights[where]
-            return inertia(rows, factors, centers, assign(rows, centers))
+            return inertia(Points(rows, factors), centers, assign(rows, centers))
 
         return -sum(_by_block(points, measure))
 
     def _points(self, X: ArrayLike, reset: bool) -> Any:
         if np.ma.is_masked(X):
-            raise ValueError("X has masked values; drop those rows, or use .filled()")
+            raise ValueError("X has masked values; drop those rows, or use imkern.kmeans")
         return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=_DTYPES)
 
     def _runs(self) -> int:
@@ -117,7 +117,7 @@ class KMeans(sklearn.cluster.KMeans):  # type: ignore[misc]
         draws = np.zeros((k, 2 + int(math.log(k))))
         draws[0, 0] = random.uniform()
         draws[1:] = random.uniform(size=draws[1:].shape)
-        return points[greedy_seeds(points, weights, draws)]
+        return points[greedy_seeds(Points(points, weights), draws)]
 
     def _keep(self, run: KMeansResult, points: Array, weights: Array | None, dtype: type) -> None:
         self.cluster_centers_: Array = run.centers.astype(dtype)
@@ -126,7 +126,7 @@ class KMeans(sklearn.cluster.KMeans):  # type: ignore[misc]
         if dtype is np.float32:
             # Labels follow the centres as they are returned.
             self.labels_ = assign(points, self.cluster_centers_)
-            self.inertia_ = inertia(points, weights, self.cluster_centers_, self.labels_)
+            self.inertia_ = inertia(Points(points, weights), self.cluster_centers_, self.labels_)
         if (found := np.count_nonzero(np.bincount(self.labels_))) < self.n_clusters:
             warnings.warn(
                 f"Number of distinct clusters ({found}) is below n_clusters ({self.n_clusters}); "
@@ -140,7 +140,10 @@ def _weights(sample_weight: ArrayLike | None, count: int) -> Array | None:
     if sample_weight is None:
         return None
     factors = np.asarray(sample_weight, float)
-    return check_weights(np.full(count, factors) if factors.ndim == 0 else factors, count)
+    factors = np.full(count, factors) if factors.ndim == 0 else factors
+    check_weights_shape(factors.shape, (count,))
+    check_total_weight(total_weight(factors))
+    return factors
 
 
 def _by_block(points: Any, function: Callable[[Array, slice], Any]) -> list[Any]:
