@@ -27,6 +27,12 @@ def arrays_in(result):
     return [np.asarray(result)]
 
 
+def assert_same_masks(actual, expected):
+    """Both are masked arrays with one mask, or neither is."""
+    assert np.ma.isMaskedArray(actual) == np.ma.isMaskedArray(expected)
+    np.testing.assert_array_equal(np.ma.getmaskarray(actual), np.ma.getmaskarray(expected))
+
+
 def assert_same(actual, expected, rtol=0, atol=0):
     for a, b in zip(arrays_in(actual), arrays_in(expected), strict=True):
         assert (a.dtype, a.shape) == (b.dtype, b.shape)

@@ -1,12 +1,15 @@
 cdef extern from "imkern/kernels.hpp" nogil:
-    void run_extreme_filter "imkern::active_kernels().extreme_filter"(
-        cpp.Context&, View, View, cpp.Method, View
-    ) except +
     void run_reconstruct "imkern::active_kernels().reconstruct"(
-        cpp.Context&, View, View, View, cpp.Method, View
+        cpp.Context&, View, View, View, View, View, cpp.Method, View
     ) except +
     void run_geodesic_steps "imkern::active_kernels().geodesic_steps"(
-        cpp.Context&, View, View, View, cpp.Method, Index, View
+        cpp.Context&, View, View, View, View, View, cpp.Method, Index, View
+    ) except +
+    void run_fill_holes "imkern::active_kernels().fill_holes"(
+        cpp.Context&, View, View, View, View
+    ) except +
+    void run_extreme_filter "imkern::active_kernels().extreme_filter"(
+        cpp.Context&, View, View, View, cpp.Method, View
     ) except +
 
 
@@ -14,33 +17,50 @@ cdef cpp.Method method_of(str name) noexcept:
     return cpp.Method.Erosion if name == "erosion" else cpp.Method.Dilation
 
 
-def reconstruct(seed, mask, footprint, str method, out, int workers):
+def reconstruct(seed, mask, valid, kept, footprint, out, str method, int workers):
     call = Call(workers)
     cdef View seed_ = call.read(seed)
     cdef View mask_ = call.read(mask)
+    cdef View valid_ = call.read(valid)
+    cdef View kept_ = call.read(kept)
     cdef View footprint_ = call.read(footprint)
     cdef cpp.Method method_ = method_of(method)
     cdef View out_ = call.write(out)
     with nogil:
-        run_reconstruct(call.context[0], seed_, mask_, footprint_, method_, out_)
+        run_reconstruct(call.context[0], seed_, mask_, valid_, kept_, footprint_, method_, out_)
 
 
-def geodesic_steps(seed, mask, footprint, str method, Index steps, out, int workers):
+def geodesic_steps(seed, mask, valid, kept, footprint, out, str method, Index steps, int workers):
     call = Call(workers)
     cdef View seed_ = call.read(seed)
     cdef View mask_ = call.read(mask)
+    cdef View valid_ = call.read(valid)
+    cdef View kept_ = call.read(kept)
     cdef View footprint_ = call.read(footprint)
     cdef cpp.Method method_ = method_of(method)
     cdef View out_ = call.write(out)
     with nogil:
-        run_geodesic_steps(call.context[0], seed_, mask_, footprint_, method_, steps, out_)
+        run_geodesic_steps(
+            call.context[0], seed_, mask_, valid_, kept_, footprint_, method_, steps, out_
+        )
 
 
-def extreme_filter(image, footprint, str method, out, int workers):
+def fill_holes(image, valid, footprint, out, int workers):
     call = Call(workers)
     cdef View image_ = call.read(image)
+    cdef View valid_ = call.read(valid)
+    cdef View footprint_ = call.read(footprint)
+    cdef View out_ = call.write(out)
+    with nogil:
+        run_fill_holes(call.context[0], image_, valid_, footprint_, out_)
+
+
+def extreme_filter(image, valid, footprint, out, str method, int workers):
+    call = Call(workers)
+    cdef View image_ = call.read(image)
+    cdef View valid_ = call.read(valid)
     cdef View footprint_ = call.read(footprint)
     cdef cpp.Method method_ = method_of(method)
     cdef View out_ = call.write(out)
     with nogil:
-        run_extreme_filter(call.context[0], image_, footprint_, method_, out_)
+        run_extreme_filter(call.context[0], image_, valid_, footprint_, method_, out_)

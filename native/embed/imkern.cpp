@@ -107,7 +107,7 @@ void reconstruct(const Array& seed, const Array& mask, const Array& out, Method 
     neighbours.data<uint8_t>()[i] = reached.empty() || reached[i] != 0;
   }
   if (size(result) == 0) return;
-  active_kernels().reconstruct(context, low, high, neighbours.view(), method, result);
+  active_kernels().reconstruct(context, low, high, View{}, low, neighbours.view(), method, result);
 }
 
 void assign(const Array& points, const Array& centers, const Array& labels, int workers) {

@@ -14,27 +14,34 @@ from .histograms._api import (
 )
 from .moments._api import isodensity_moments as isodensity_moments
 from .morphology._api import (
+    black_tophat as black_tophat,
     closing as closing,
     dilate as dilate,
     erode as erode,
     opening as opening,
-    reconstruct as reconstruct,
+    white_tophat as white_tophat,
 )
 from .morphology._connected import (
     closing_by_reconstruction as closing_by_reconstruction,
     fill_holes as fill_holes,
+    opening_by_reconstruction as opening_by_reconstruction,
+)
+from .morphology._footprints import ball as ball, disk as disk, line as line
+from .morphology._granularity import granularity as granularity
+from .morphology._peaks import (
     h_maxima as h_maxima,
     h_minima as h_minima,
-    opening_by_reconstruction as opening_by_reconstruction,
+    regional_maxima as regional_maxima,
+    regional_minima as regional_minima,
     suppress_maxima as suppress_maxima,
     suppress_minima as suppress_minima,
 )
-from .morphology._footprints import disk as disk, line as line
 from .morphology._profiles import (
     differential_profile as differential_profile,
     directional_profile as directional_profile,
     profile as profile,
 )
+from .morphology._reconstruction import reconstruct as reconstruct
 from .texture._api import (
     glcm as glcm,
     glcm_features as glcm_features,

@@ -28,10 +28,28 @@ def digitize(image: Array, mask: Array | None, edges: Array, out: Array, workers
 def glcm(texture: Texture, symmetric: bool, out: Array, workers: int) -> None: ...
 def interleaved_glcm(texture: Texture, symmetric: bool, out: Array, workers: int) -> None: ...
 def reconstruct(
-    seed: Array, mask: Array, footprint: Array, method: str, out: Array, workers: int
+    seed: Array,
+    mask: Array,
+    valid: Array | None,
+    kept: Array,
+    footprint: Array,
+    out: Array,
+    method: str,
+    workers: int,
 ) -> None: ...
 def geodesic_steps(
-    seed: Array, mask: Array, footprint: Array, method: str, steps: int, out: Array, workers: int
+    seed: Array,
+    mask: Array,
+    valid: Array | None,
+    kept: Array,
+    footprint: Array,
+    out: Array,
+    method: str,
+    steps: int,
+    workers: int,
+) -> None: ...
+def fill_holes(
+    image: Array, valid: Array | None, footprint: Array, out: Array, workers: int
 ) -> None: ...
 def drop_pixels(flags: Array, missing_if: bool, used: Array, workers: int) -> None: ...
 def assign(
@@ -63,5 +81,5 @@ def texture_map(
     texture: Texture, radii: Sequence[int], wanted: Wanted, out: Array, workers: int
 ) -> None: ...
 def extreme_filter(
-    image: Array, footprint: Array, method: str, out: Array, workers: int
+    image: Array, valid: Array | None, footprint: Array, out: Array, method: str, workers: int
 ) -> None: ...

@@ -16,25 +16,31 @@ from .histograms._reference import (
 )
 from .moments._reference import isodensity_moments as isodensity_moments
 from .morphology._reference import (
+    black_tophat as black_tophat,
     closing as closing,
     dilate as dilate,
-    disk as disk,
     erode as erode,
-    line as line,
     opening as opening,
     reconstruct as reconstruct,
+    white_tophat as white_tophat,
 )
 from .morphology._reference_connected import (
     closing_by_reconstruction as closing_by_reconstruction,
-    differential_profile as differential_profile,
-    directional_profile as directional_profile,
     fill_holes as fill_holes,
+    granularity as granularity,
     h_maxima as h_maxima,
     h_minima as h_minima,
     opening_by_reconstruction as opening_by_reconstruction,
-    profile as profile,
+    regional_maxima as regional_maxima,
+    regional_minima as regional_minima,
     suppress_maxima as suppress_maxima,
     suppress_minima as suppress_minima,
+)
+from .morphology._reference_footprints import ball as ball, disk as disk, line as line
+from .morphology._reference_profiles import (
+    differential_profile as differential_profile,
+    directional_profile as directional_profile,
+    profile as profile,
 )
 from .texture._reference import glcm as glcm, quantize as quantize
 from .texture._reference_features import (

@@ -114,7 +114,6 @@ def test_empty_images():
         (ValueError, "footprint", [0], [1], {"footprint": CROSS}),
         (ValueError, "flat", [0], [1], {"footprint": [1, 2, 1]}),
         (ValueError, "scalar", 0, 1, {}),
-        (ValueError, "masked", [0, 0], np.ma.array([1, 1], mask=[0, 1]), {}),
     ],
 )
 def test_bad_input(error, match, seed, mask, options):

@@ -7,6 +7,8 @@ import numpy as np
 import imkern as ik
 from tests.twins import assert_same
 
+_BESIDE = ("mask", "valid", "weights", "labels")
+
 
 def chunked(rng, array):
     """In chunks that may be empty or one pixel long."""
@@ -25,8 +27,8 @@ def refuse(*args, **kwargs):
 
 
 def same(rng, name, *args, chunk=1, lazy=True, rtol=0, **kwargs):
-    """The first `chunk` arguments, any mask and any weights are each chunked in their own way."""
-    arrays = {key: chunked(rng, kwargs[key]) for key in ("mask", "weights") if key in kwargs}
+    """The first `chunk` arguments, and the arrays beside them, are each chunked their own way."""
+    arrays = {key: chunked(rng, kwargs[key]) for key in _BESIDE if key in kwargs}
     with dask.config.set(scheduler=refuse if lazy else "sync"):
         result = getattr(ik.dask, name)(
             *(chunked(rng, a) for a in args[:chunk]), *args[chunk:], **kwargs | arrays

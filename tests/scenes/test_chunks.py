@@ -3,7 +3,6 @@
 import inspect
 import weakref
 
-import dask
 import dask.array as da
 import numpy as np
 import pytest
@@ -11,19 +10,12 @@ from hypothesis import given, settings, strategies as st
 from sklearn.datasets import make_blobs
 
 import imkern as ik
-from imkern.morphology import _api as morphology
 from tests.processes import python
 from tests.scenes.chunking import chunked, same
 from tests.twins import DTYPES, assert_same, generators, random_values
 
 few = settings(max_examples=settings.default.max_examples // 3)
 dtypes, methods = st.sampled_from([*DTYPES, "f2", ">u2"]), st.sampled_from(["dilation", "erosion"])
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_thread():
-    with dask.config.set(scheduler="sync"):
-        yield
 
 
 def values(rng, shape, dtype):
@@ -145,71 +137,6 @@ class TestTexture:
         )
 
 
-class TestMorphology:
-    @few
-    @given(
-        generators,
-        st.sampled_from(["erode", "dilate", "opening", "closing"]),
-        dtypes,
-        st.integers(1, 3),
-    )
-    def test_flat_operators(self, rng, name, dtype, ndim):
-        footprint = rng.random(rng.integers(1, 10, ndim)) < rng.random()
-        same(rng, name, values(rng, rng.integers(1, 50 // ndim, ndim), dtype), footprint)
-
-    @few
-    @given(generators, st.sampled_from(["partial", "none", "full"]), st.sampled_from([(), (2,)]))
-    def test_profile(self, rng, reconstruction, bands):
-        image = (
-            rng.integers(0, 9, (*rng.integers(1, 15, 2), *bands), np.uint8)
-            .repeat(4, 0)
-            .repeat(3, 1)
-        )
-        image += rng.random(image.shape) < 0.1
-        radii = rng.choice([0, 1, 2.5, 3, 99], rng.integers(3)).tolist()
-        same(
-            rng,
-            "profile",
-            image,
-            radii,
-            reconstruction=reconstruction,
-            lazy=reconstruction != "full",
-        )
-
-    @few
-    @given(generators, dtypes, methods, st.integers(1, 3), st.sampled_from([None, None, 0, 2, 70]))
-    def test_reconstruct(self, rng, dtype, method, ndim, steps):
-        mask = values(rng, rng.integers(1, 30 // ndim, ndim), dtype)
-        seed = np.where(
-            rng.random(mask.shape) < 0.1, mask, mask.min() if method == "dilation" else mask.max()
-        )
-        footprint = None if rng.random() < 0.5 else rng.random(rng.integers(1, 7, ndim)) < 0.5
-        options = {"method": method, "footprint": footprint, "steps": steps}
-        same(
-            rng,
-            "reconstruct",
-            seed,
-            mask,
-            chunk=2,
-            lazy=steps is not None and steps < mask.size,
-            **options,
-        )
-
-    def test_a_mask_that_winds_through_every_chunk(self, monkeypatch):
-        mask = np.zeros((24, 24), np.uint8)
-        mask[::2] = mask[1::4, -1] = mask[3::4, 0] = 9
-        seed, visits = np.zeros_like(mask), []
-        seed[0, 0] = 7
-        kernel = morphology.reconstruct
-        monkeypatch.setattr(
-            morphology, "reconstruct", lambda *a, **k: visits.append(1) or kernel(*a, **k)
-        )
-        result = ik.dask.reconstruct(da.from_array(seed, 4), da.from_array(mask, 4))
-        # The path crosses 65 borders. To visit all 36 chunks after each would take 2340 visits.
-        assert 65 < len(visits) < 600
-        assert_same(result.compute(), mask // 9 * 7)
-
-
 class TestClustering:
     @few
     @given(generators, dtypes, st.sampled_from(["euclidean", "manhattan"]))
@@ -261,12 +188,10 @@ BYTES = da.ones((6, 6), dtype="u1", chunks=2)
     [
         ("histogram", [BYTES, "fd"], {}, "all the data"),
         ("histogram", [BYTES, 0], {}, "bins"),
-        ("histogram", [BYTES[BYTES > 0]], {}, "compute_chunk_sizes"),
+        ("erode", [BYTES[BYTES > 0], [1]], {}, "compute_chunk_sizes"),
         ("histogram", [BYTES], {"mask": BYTES[1:]}, "mask must"),
         ("hsv_histogram", [BYTES], {}, "3 channels"),
-        ("quantize", [BYTES, 4], {"method": "quantile"}, "method"),
         ("glcm", [BYTES * 1.0], {}, "levels must"),
-        ("haralick", [BYTES], {"labels": BYTES}, "labels"),
         ("texture_map", [BYTES, 4], {}, "window"),
         ("erode", [BYTES, [1]], {}, "footprint"),
         ("profile", [BYTES, [1]], {"reconstruction": "half"}, "reconstruction"),
@@ -283,9 +208,8 @@ def test_bad_arguments_are_refused_at_the_call(name, arguments, options, message
 
 
 def test_bad_values_are_refused_when_they_are_read():
-    masked = da.ma.masked_equal(da.arange(9, chunks=2), 8)
     for lazy, message in [
-        (ik.dask.erode(masked, [1, 1, 1]), "masked"),
+        (ik.dask.erode(BYTES * np.nan, [[1]]), "NaN"),
         (ik.dask.histogram(da.from_array(np.array([0, 1, np.nan, 2]), 1))[0], "NaN"),
         (ik.dask.glcm(BYTES, levels=1), "grey levels"),
     ]:

@@ -46,9 +46,37 @@ class Order {
     return sizeof(Key) < 4 || (least >= lowest && greatest <= highest);
   }
 
+  // The same where `valid` is null or not zero. Elsewhere the key is `missing`, which is that of
+  // a number, whatever the value.
+  bool encode(const Key* __restrict values, const uint8_t* __restrict valid, Key missing,
+              Index count, Key* __restrict keys) const {
+    if (!valid) return encode(values, count, keys);
+    const Order order = *this;
+    Key least = highest, greatest = lowest;
+    for (Index i = 0; i < count; ++i) {
+      const Key own = order.key(values[i]);
+      const Key key = valid[i] ? own : missing;
+      keys[i] = key;
+      least = min(least, key);
+      greatest = max(greatest, key);
+    }
+    return sizeof(Key) < 4 || (least >= lowest && greatest <= highest);
+  }
+
   void decode(Key* keys, Index count) const {
     const Order order = *this;
     for (Index i = 0; i < count; ++i) keys[i] = order.bits(keys[i]);
+  }
+
+  // Decodes the keys where `valid` is null or not zero, and puts back the `originals` elsewhere.
+  void decode(Key* __restrict keys, const uint8_t* __restrict valid,
+              const Key* __restrict originals, Index count) const {
+    if (!valid) return decode(keys, count);
+    const Order order = *this;
+    for (Index i = 0; i < count; ++i) {
+      const Key decoded = order.bits(keys[i]), original = originals[i];
+      keys[i] = valid[i] ? decoded : original;
+    }
   }
 
   // The ends of the dtype's range. Only a NaN has a key beyond them.

@@ -7,7 +7,9 @@
 #include "core/simd.hpp"
 #include "imkern/morphology.hpp"
 #include "kernels/common/order.hpp"
+#include "kernels/morphology/errors.hpp"
 #include "kernels/morphology/footprint.hpp"
+#include "kernels/morphology/outlets.hpp"
 
 namespace imkern {
 namespace {
@@ -74,34 +76,67 @@ class Canvas {
     }
   }
 
-  void import(Context& context, const View& seed, const View& mask, Key* seed_keys,
-              Key* mask_keys) const {
+  // A missing pixel gets the lowest limit, so that nothing passes through it.
+  void import(Context& context, const View& seed, const View& mask, const View& valid,
+              Key* seed_keys, Key* mask_keys) const {
     for_each_span(context, [&](const auto& spans) {
       RawReader<Key> seeds(seed, kSpan), masks(mask, kSpan);
+      MaskReader flags(valid, kSpan);
       spans([&](Index flat, Index count, Index at, Index padding) {
         Key *low = seed_keys + at, *high = mask_keys + at;
-        if (!order_.encode(seeds.read(flat, count), count, low)) fail("seed holds NaN; replace it");
-        if (!order_.encode(masks.read(flat, count), count, high))
-          fail("mask holds NaN; replace it");
+        const uint8_t* present = flags.read(flat, count);
+        const auto encode = [&](RawReader<Key>& values, Key* keys) {
+          return order_.encode(values.read(flat, count), present, order_.lowest, count, keys);
+        };
+        if (!encode(seeds, low)) fail(kSeedHoldsNaN);
+        if (!encode(masks, high)) fail(kMaskHoldsNaN);
         Key excess = 0;
         for (Index i = 0; i < count; ++i) excess |= Key(max(low[i], high[i]) - high[i]);
-        if (excess) {
-          fail(
-              "seed lies beyond mask: it must be <= mask for dilation and >= mask for erosion; "
-              "clip it with np.minimum or np.maximum");
-        }
+        if (excess) fail(kSeedBeyondMask);
         fill<Key>(low + count, padding, 0);
         fill<Key>(high + count, padding, 0);
       });
     });
   }
 
-  // Spoils `keys`.
-  void export_to(Context& context, Key* keys, const View& out) const {
+  // Makes the image the limit, and seeds it where the outside reaches in: at the outlets, and at
+  // the missing pixels, which get the highest key.
+  void import_with_outlets(Context& context, const View& valid, const Outlets& outlets,
+                           Key* seed_keys, Key* mask_keys) const {
+    for_each_span(context, [&](const auto& spans) {
+      RawReader<Key> values(image_, kSpan);
+      MaskReader flags(valid, kSpan);
+      spans([&](Index flat, Index count, Index at, Index padding) {
+        Key* __restrict low = seed_keys + at;
+        Key* __restrict high = mask_keys + at;
+        const uint8_t* __restrict present = flags.read(flat, count);
+        const Key lowest = order_.lowest, highest = order_.highest;
+        if (!order_.encode(values.read(flat, count), present, highest, count, high)) {
+          fail(kImageHoldsNaN);
+        }
+        const Outlets::Span inner = outlets.inner_part(flat, count);
+        std::memcpy(low, high, inner.begin * sizeof(Key));
+        if (present) {
+          for (Index i = inner.begin; i < inner.end; ++i) low[i] = present[i] ? lowest : highest;
+        } else {
+          fill(low + inner.begin, inner.end - inner.begin, lowest);
+        }
+        std::memcpy(low + inner.end, high + inner.end, (count - inner.end) * sizeof(Key));
+        fill<Key>(low + count, padding, 0);
+        fill<Key>(high + count, padding, 0);
+      });
+    });
+  }
+
+  // Spoils `keys`. Missing pixels are copied from the image that the canvas was made for.
+  void export_to(Context& context, Key* keys, const View& valid, const View& out) const {
     const Strided target(out);
     for_each_span(context, [&](const auto& spans) {
+      RawReader<Key> originals(image_, valid.data ? kSpan : 0);
+      MaskReader flags(valid, kSpan);
       spans([&](Index flat, Index count, Index at, Index) {
-        order_.decode(keys + at, count);
+        const uint8_t* present = flags.read(flat, count);
+        order_.decode(keys + at, present, present ? originals.read(flat, count) : nullptr, count);
         target.write(flat, count, keys + at);
       });
     });

@@ -7,6 +7,7 @@
 #include "core/reader.hpp"
 #include "core/simd.hpp"
 #include "kernels/common/order.hpp"
+#include "kernels/morphology/errors.hpp"
 #include "kernels/morphology/footprint.hpp"
 
 namespace imkern::IMKERN_ISA {
@@ -66,9 +67,11 @@ class Chords {
 template <class Key>
 class Filter {
  public:
-  Filter(Context& context, const View& image, const View& footprint, Method method, const View& out)
+  Filter(Context& context, const View& image, const View& valid, const View& footprint,
+         Method method, const View& out)
       : context_(context),
         image_(image),
+        valid_(valid),
         target_(out),
         order_(image.dtype, method == Method::Erosion),
         footprint_(footprint, image.shape, method == Method::Dilation),
@@ -88,7 +91,7 @@ class Filter {
     const double cost = 0.4 * (footprint_.chords.size() + 10) * size(image_) / kLanes<Key>;
     parallel_region(context_, planes * blocks, cost, [&](Tasks& tasks) {
       const Index span = footprint_.left + strips_.length + footprint_.right + 2 * kLanes<Key>;
-      Scratch scratch{RawReader<Key>(image_, span), Buffer<Key>(span),
+      Scratch scratch{RawReader<Key>(image_, span), MaskReader(valid_, span), Buffer<Key>(span),
                       Buffer<Key>(bands_.length * stride())};
       for (Index task; tasks.next(task);) {
         filter_block(task / blocks, task % blocks / strips_.count(), task % strips_.count(),
@@ -100,6 +103,7 @@ class Filter {
  private:
   struct Scratch {
     RawReader<Key> source;
+    MaskReader valid;
     Buffer<Key> line, block;
   };
 
@@ -136,8 +140,11 @@ class Filter {
     for (Index row = 0; row < rows; ++row) {
       // A NaN is an error even where the footprint misses it.
       if (!footprint_.sees_own_plane) read_line((plane * height_ + top + row) * width_, x, scratch);
-      order_.decode(block + row * stride(), columns);
-      target_.write((plane * height_ + top + row) * width_ + x, columns, block + row * stride());
+      const Index first = (plane * height_ + top + row) * width_ + x;
+      const uint8_t* valid = scratch.valid.read(first, columns);
+      const Key* originals = valid ? scratch.source.read(first, columns) : nullptr;
+      order_.decode(block + row * stride(), valid, originals, columns);
+      target_.write(first, columns, block + row * stride());
     }
   }
 
@@ -149,7 +156,8 @@ class Filter {
     const Key* values = scratch.source.read(row_start + first, count);
     prefetch(values, 2 * width_ * sizeof(Key), count * sizeof(Key));
     fill<Key>(line, before, 0);
-    if (!order_.encode(values, count, line + before)) fail("image holds NaN; replace it");
+    const uint8_t* valid = scratch.valid.read(row_start + first, count);
+    if (!order_.encode(values, valid, order_.lowest, count, line + before)) fail(kImageHoldsNaN);
     fill<Key>(line + before + count, scratch.line.size() - before - count, 0);
   }
 
@@ -176,7 +184,7 @@ class Filter {
   }
 
   Context& context_;
-  const View& image_;
+  const View &image_, &valid_;
   Strided target_;
   Order<Key> order_;
   Chords footprint_;
@@ -186,10 +194,10 @@ class Filter {
 
 }  // namespace
 
-void extreme_filter(Context& context, const View& image, const View& footprint, Method method,
-                    const View& out) {
+void extreme_filter(Context& context, const View& image, const View& valid, const View& footprint,
+                    Method method, const View& out) {
   visit_width(image.dtype, [&](auto zero) {
-    Filter<decltype(zero)>(context, image, footprint, method, out).run();
+    Filter<decltype(zero)>(context, image, valid, footprint, method, out).run();
   });
 }
 

@@ -26,19 +26,20 @@ bool take_step(Context& context, const Canvas<Key>& canvas, const Key* from, con
 
 }  // namespace
 
-void geodesic_steps(Context& context, const View& seed, const View& mask, const View& footprint,
-                    Method method, Index steps, const View& out) {
+void geodesic_steps(Context& context, const View& seed, const View& mask, const View& valid,
+                    const View& kept, const View& footprint, Method method, Index steps,
+                    const View& out) {
   visit_width(seed.dtype, [&](auto zero) {
     using Key = decltype(zero);
-    const Canvas<Key> canvas(seed, footprint, method);
+    const Canvas<Key> canvas(kept, footprint, method);
     const typename Canvas<Key>::Layer first(canvas), second(canvas), limits(canvas);
     Key *current = first.keys, *next = second.keys;
-    canvas.import(context, seed, mask, current, limits.keys);
+    canvas.import(context, seed, mask, valid, current, limits.keys);
     for (Index step = 0; step < steps && take_step(context, canvas, current, limits.keys, next);
          ++step) {
       swap(current, next);
     }
-    canvas.export_to(context, current, out);
+    canvas.export_to(context, current, valid, out);
   });
 }
 

@@ -203,15 +203,27 @@ class Flood {
 
 }  // namespace
 
-void reconstruct(Context& context, const View& seed, const View& mask, const View& footprint,
-                 Method method, const View& out) {
+void reconstruct(Context& context, const View& seed, const View& mask, const View& valid,
+                 const View& kept, const View& footprint, Method method, const View& out) {
   visit_width(seed.dtype, [&](auto zero) {
     using Key = decltype(zero);
-    const Canvas<Key> canvas(seed, footprint, method);
+    const Canvas<Key> canvas(kept, footprint, method);
     const typename Canvas<Key>::Layer values(canvas), limits(canvas);
-    canvas.import(context, seed, mask, values.keys, limits.keys);
+    canvas.import(context, seed, mask, valid, values.keys, limits.keys);
     Flood<Key>(context, canvas, values.keys, limits.keys).run();
-    canvas.export_to(context, values.keys, out);
+    canvas.export_to(context, values.keys, valid, out);
+  });
+}
+
+void fill_holes(Context& context, const View& image, const View& valid, const View& footprint,
+                const View& out) {
+  visit_width(image.dtype, [&](auto zero) {
+    using Key = decltype(zero);
+    const Canvas<Key> canvas(image, footprint, Method::Erosion);
+    const typename Canvas<Key>::Layer values(canvas), limits(canvas);
+    canvas.import_with_outlets(context, valid, Outlets(image, footprint), values.keys, limits.keys);
+    Flood<Key>(context, canvas, values.keys, limits.keys).run();
+    canvas.export_to(context, values.keys, valid, out);
   });
 }
 

@@ -141,7 +141,8 @@ def masked_like(result: Array, *inputs: ArrayLike) -> Array:
     for array in masked:
         missing |= np.ma.getmask(array)
     fill_value = masked[0].fill_value if masked[0].dtype == result.dtype else None
-    return np.ma.array(result, mask=missing, fill_value=fill_value)
+    with np.errstate(over="ignore"):  # NumPy's default is too large for float16
+        return np.ma.array(result, mask=missing, fill_value=fill_value)
 
 
 def _is_masked_array(value: ArrayLike) -> bool:

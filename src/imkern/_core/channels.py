@@ -27,3 +27,8 @@ def spatial_shape(shape: tuple[int, ...], axis: int | None) -> tuple[int, ...]:
 def for_each_channel(array: Array, ndim: int, axis: int | None) -> Array:
     """Give an array that the channels share an axis of length 1 where an image has its channels."""
     return np.expand_dims(array, axis) if axis is not None and array.ndim == ndim - 1 else array
+
+
+def by_channel(array: Array, axis: int | None) -> Array:
+    """Return a view with the channels first. An array with none becomes one channel."""
+    return array[None] if axis is None else np.moveaxis(array, axis, 0)

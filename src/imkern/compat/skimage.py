@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .. import _imkern_native as native
 from .._core.arrays import Array, as_array, check_fits, choice, integer, split_masked
 from .._core.runtime import worker_count
-from ..morphology._api import reconstruct
+from ..morphology._reconstruction import reconstruct
 from ..texture._api import glcm_features
 from ..texture._args import MOST_LEVELS, Pixels
 from ..texture._args_features import FEATURE_SETS

@@ -12,25 +12,49 @@ if not find_spec("dask"):
     )
 
 from ._clustering import assign, kmeans
+from ._connected import closing_by_reconstruction, fill_holes, opening_by_reconstruction
+from ._granularity import granularity
 from ._histograms import histogram, hsv_histogram
-from ._morphology import closing, dilate, erode, opening
-from ._profiles import profile
+from ._morphology import black_tophat, closing, dilate, erode, opening, white_tophat
+from ._peaks import (
+    h_maxima,
+    h_minima,
+    regional_maxima,
+    regional_minima,
+    suppress_maxima,
+    suppress_minima,
+)
+from ._profiles import differential_profile, directional_profile, profile
 from ._reconstruction import reconstruct
 from ._texture import glcm, haralick, quantize, texture_map
 
 __all__ = [
     "assign",
+    "black_tophat",
     "closing",
+    "closing_by_reconstruction",
+    "differential_profile",
     "dilate",
+    "directional_profile",
     "erode",
+    "fill_holes",
     "glcm",
+    "granularity",
+    "h_maxima",
+    "h_minima",
     "haralick",
     "histogram",
     "hsv_histogram",
     "kmeans",
     "opening",
+    "opening_by_reconstruction",
     "profile",
     "quantize",
     "reconstruct",
+    "regional_maxima",
+    "regional_minima",
+    "suppress_maxima",
+    "suppress_minima",
     "texture_map",
+    "white_tophat",
 ]

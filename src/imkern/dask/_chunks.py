@@ -8,7 +8,7 @@ import dask.array as da
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.arrays import Array, as_mask, split_masked
+from .._core.arrays import Array, as_mask, mask_shape, masked_like, split_masked
 from .._core.halos import joined, spans, with_halo
 from .._core.runtime import worker_count
 
@@ -24,29 +24,41 @@ def as_lazy(value: ArrayLike, name: str, kinds: str = "biuf") -> Lazy:
     if hasattr(value, "__dask_graph__"):
         array = da.asarray(value)
     else:
-        values, used = split_masked(value, name, kinds)
-        array = da.from_array(values if used is None else np.ma.array(values, mask=~used))
+        array = da.from_array(masked_like(split_masked(value, name, kinds)[0], value))
     if np.isnan(array.shape).any():
         raise ValueError(f"{name} has chunks of unknown size; call its compute_chunk_sizes()")
     split_masked(np.empty(0, array.dtype), name, kinds)
     return at_least(array, [1] * array.ndim)
 
 
-def lazy_mask(mask: ArrayLike | None, like: Lazy) -> Lazy:
+def lazy_mask(
+    mask: ArrayLike | None, like: Lazy, channel_axis: int | None = None, name: str = "mask"
+) -> Lazy:
     """Return None, or a mask with the shape and chunks of `like`."""
     if mask is None:
         return None
-    used = as_lazy(mask, "mask", "biu")
-    if used.ndim != like.ndim or any(
-        n not in (1, m) for n, m in zip(used.shape, like.shape, strict=True)
-    ):
-        raise ValueError(f"mask must have shape {like.shape}, not {used.shape}")
-    plain = used.map_blocks(lambda block: as_mask(block, block.shape), meta=meta(used, bool))
-    return da.broadcast_to(plain, like.shape).rechunk(like.chunks)
+    used = as_lazy(mask, name)
+    sides = mask_shape(used.shape, like.shape, channel_axis, name)
+    plain = used.map_blocks(lambda b: as_mask(b, b.shape, name=name), meta=meta(used, bool))
+    return stretched(plain if used.shape == sides else da.expand_dims(plain, channel_axis), like)
 
 
-def meta(like: Lazy, dtype: Any, more_axes: int = 0) -> Array:
-    return np.empty((0,) * (like.ndim + more_axes), np.dtype(dtype).newbyteorder("="))
+def stretched(array: Lazy, like: Lazy) -> Lazy:
+    """Broadcast an array along its axes of length 1, to the shape and chunks of `like`."""
+    own = [
+        c if n == m else (1,) for c, n, m in zip(like.chunks, array.shape, like.shape, strict=True)
+    ]
+    return da.broadcast_to(array.rechunk(tuple(own)), like.shape, like.chunks)
+
+
+def is_masked(*arrays: Lazy) -> bool:
+    """Whether any is known to have masked arrays for chunks."""
+    return any(isinstance(array._meta, np.ma.MaskedArray) for array in arrays)
+
+
+def meta(like: Lazy, dtype: Any, more_axes: int = 0, masked: bool = False) -> Array:
+    empty = np.empty((0,) * (like.ndim + more_axes), np.dtype(dtype).newbyteorder("="))
+    return np.ma.array(empty) if masked else empty
 
 
 def specimen(array: Lazy, value: int = 0) -> Array:
@@ -67,10 +79,12 @@ def map_halos(
     depths: Sequence[int],
     dtype: Any,
     leading: tuple[int, ...] = (),
+    masked: bool = False,
 ) -> Lazy:
     """Call ``function(*blocks)`` on chunks with halos, and keep the part that is the chunk's own.
 
     Arrays after the first may be None. The function may put axes of the shape `leading` in front.
+    `masked` says that it returns masked arrays.
     """
     # A block at the scene's edge is then as long as a whole window, which texture_map needs.
     first = at_least(arrays[0], [depth + 1 for depth in depths])
@@ -83,7 +97,7 @@ def map_halos(
         *blocks,
         chunks=(*((side,) for side in leading), *first.chunks),
         new_axis=list(range(len(leading))),
-        meta=meta(first, dtype, len(leading)),
+        meta=meta(first, dtype, len(leading), masked),
     )
     return result.rechunk((*leading, *arrays[0].chunks))
 
@@ -107,4 +121,4 @@ def _trimmed(
     _, own = with_halo(place, depths, list(map(sum, chunks)))
     result = function(*blocks)
     # A copy, since a view would keep the halo in memory.
-    return np.ascontiguousarray(result[(slice(None),) * (result.ndim - len(own)) + own])
+    return result[(slice(None),) * (result.ndim - len(own)) + own].copy()

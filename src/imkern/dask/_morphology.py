@@ -8,11 +8,20 @@ from numpy.typing import ArrayLike
 
 from .._core.arrays import Array
 from ..morphology import _api as kernels
-from ..morphology._args import check_footprint, check_image
-from ._chunks import Lazy, as_lazy, map_halos, specimen, threads
+from ..morphology._args import Image
+from ..morphology._args_footprints import Footprint, check_footprint
+from ._chunks import Lazy, threads
+from ._scene import Scene, as_scene
 
 
-def erode(image: ArrayLike, footprint: ArrayLike, *, workers: int | None = None) -> Lazy:
+def erode(
+    image: ArrayLike,
+    footprint: Footprint,
+    *,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
+    workers: int | None = None,
+) -> Lazy:
     """`imkern.erode`, lazily.
 
     Examples
@@ -20,39 +29,90 @@ def erode(image: ArrayLike, footprint: ArrayLike, *, workers: int | None = None)
     >>> erode(da.from_array(np.array([5, 3, 8, 9, 7]), 1), [1, 1, 1]).compute()
     array([3, 3, 3, 7, 7])
     """
-    return _filter(kernels.erode, 1, image, footprint, workers)
+    return filtered(kernels.erode, 1, as_scene(image, mask, channel_axis), footprint, workers)
 
 
-def dilate(image: ArrayLike, footprint: ArrayLike, *, workers: int | None = None) -> Lazy:
+def dilate(
+    image: ArrayLike,
+    footprint: Footprint,
+    *,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
+    workers: int | None = None,
+) -> Lazy:
     """`imkern.dilate`, lazily."""
-    return _filter(kernels.dilate, 1, image, footprint, workers)
+    return filtered(kernels.dilate, 1, as_scene(image, mask, channel_axis), footprint, workers)
 
 
-def opening(image: ArrayLike, footprint: ArrayLike, *, workers: int | None = None) -> Lazy:
+def opening(
+    image: ArrayLike,
+    footprint: Footprint,
+    *,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
+    workers: int | None = None,
+) -> Lazy:
     """`imkern.opening`, lazily."""
-    return _filter(kernels.opening, 2, image, footprint, workers)
+    return filtered(kernels.opening, 2, as_scene(image, mask, channel_axis), footprint, workers)
 
 
-def closing(image: ArrayLike, footprint: ArrayLike, *, workers: int | None = None) -> Lazy:
+def closing(
+    image: ArrayLike,
+    footprint: Footprint,
+    *,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
+    workers: int | None = None,
+) -> Lazy:
     """`imkern.closing`, lazily."""
-    return _filter(kernels.closing, 2, image, footprint, workers)
+    return filtered(kernels.closing, 2, as_scene(image, mask, channel_axis), footprint, workers)
 
 
-def lazy_image(image: ArrayLike, name: str = "image") -> Lazy:
-    pixels = as_lazy(image, name)
-    check_image(specimen(pixels), name)
-    return pixels
+def white_tophat(
+    image: ArrayLike,
+    footprint: Footprint,
+    *,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
+    workers: int | None = None,
+) -> Lazy:
+    """`imkern.white_tophat`, lazily."""
+    return filtered(
+        kernels.white_tophat, 2, as_scene(image, mask, channel_axis), footprint, workers
+    )
 
 
-def _filter(
+def black_tophat(
+    image: ArrayLike,
+    footprint: Footprint,
+    *,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
+    workers: int | None = None,
+) -> Lazy:
+    """`imkern.black_tophat`, lazily."""
+    return filtered(
+        kernels.black_tophat, 2, as_scene(image, mask, channel_axis), footprint, workers
+    )
+
+
+def filtered(
     kernel: Callable[..., Array],
     passes: int,
-    image: ArrayLike,
-    footprint: ArrayLike,
+    scene: Scene,
+    footprint: Footprint,
     workers: int | None,
+    beyond: int = 0,
 ) -> Lazy:
-    pixels = lazy_image(image)
-    shape = np.array(check_footprint(footprint, pixels.ndim))
-    depths = [passes * (side // 2) for side in shape.shape]
-    block = partial(kernel, footprint=shape, workers=threads(workers))
-    return map_halos(block, [pixels], depths, pixels.dtype)
+    """Apply a public filter that looks through its footprint `passes` times, and `beyond` that."""
+    shape = np.array(check_footprint(footprint, scene.outline))
+    depths = [
+        0 if axis == scene.channel_axis else passes * (side // 2) + beyond
+        for axis, side in enumerate(shape.shape)
+    ]
+    return scene.map_halos(partial(_apply, kernel, shape, threads(workers)), depths)
+
+
+def _apply(kernel: Callable[..., Array], footprint: Array, workers: int, image: Image) -> Array:
+    pixels, valid, axis = image
+    return kernel(pixels, footprint, mask=valid, channel_axis=axis, workers=workers)

@@ -1,65 +1,90 @@
-"""Images and footprints."""
+"""Images with their gaps and channels, and the settings of reconstruction."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.arrays import Array, as_array, check_fits, choice, integer, real
+from .._core.arrays import (
+    Array,
+    as_mask,
+    check_fits,
+    choice,
+    integer,
+    real,
+    split_masked,
+)
+from .._core.channels import check_channel_axis, for_each_channel, spatial_shape
+
+TOP_HAT_OVERFLOWS = (
+    "image has neighbours too far apart for its dtype to hold their difference; convert it to a "
+    "wider one with astype, or leave out its no-data values with mask="
+)
 
 
-def check_image(image: ArrayLike, name: str = "image") -> Array:
-    array = as_array(image, name)
-    if array.ndim == 0:
+class Image(NamedTuple):
+    pixels: Array
+    valid: Array | None  # of the pixels' shape, or None if none is missing
+    channel_axis: int | None
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """The shape of one channel."""
+        return spatial_shape(self.pixels.shape, self.channel_axis)
+
+    def holding(self, pixels: Array) -> "Image":
+        """Other values, with the same gaps and channels."""
+        return Image(pixels, self.valid, self.channel_axis)
+
+    def within_channels(self, footprint: Array) -> Array:
+        """Give a footprint for one channel the axes of the pixels."""
+        return for_each_channel(footprint, self.pixels.ndim, self.channel_axis)
+
+
+def check_image(
+    image: ArrayLike,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
+    name: str = "image",
+) -> Image:
+    pixels, unmasked = split_masked(image, name)
+    if pixels.ndim == 0:
         raise ValueError(f"{name} must have at least one axis, not be a scalar")
-    check_fits(array.shape, array.dtype, f"pass {name} in pieces")
-    return array
+    check_fits(pixels.shape, pixels.dtype, f"pass {name} in pieces")
+    axis = check_channel_axis(channel_axis, pixels.ndim)
+    return Image(pixels, as_mask(mask, pixels.shape, unmasked, channel_axis=axis), axis)
 
 
-def check_footprint(footprint: ArrayLike, ndim: int) -> Array:
-    array = as_array(footprint, "footprint")
-    if array.ndim != ndim or array.size == 0:
-        raise ValueError(
-            f"footprint must have {ndim} axes, like the image, and none empty, not shape "
-            f"{array.shape}; add an axis of length 1 with None where it should not reach"
-        )
-    if array.dtype != bool and not ((array == 0) | (array == 1)).all():
-        raise ValueError("footprint must be flat, holding only 0 and 1; pass footprint != 0")
-    return array.astype(bool, copy=False)
-
-
-def check_connectivity(footprint: ArrayLike | None, shape: tuple[int, ...]) -> Array:
-    if footprint is not None:
-        return check_footprint(footprint, len(shape))
-    sides = tuple(3 if side > 1 else 1 for side in shape)
-    check_fits(sides, np.int64, "give a footprint for an image of so many axes")
-    return np.ones(sides, bool)
-
-
-def check_reconstruct(
-    seed: ArrayLike, mask: ArrayLike, method: str, footprint: ArrayLike | None, steps: int | None
-) -> tuple[Array, Array, Array, int | None]:
-    low, high = check_image(seed, "seed"), check_image(mask, "mask")
+def check_seed_and_mask(
+    seed: ArrayLike, mask: ArrayLike, valid: ArrayLike | None, channel_axis: int | None
+) -> tuple[Image, Image]:
+    """Return both in one dtype, and with the gaps of either."""
+    first = check_image(seed, None, channel_axis, "seed")
+    second = check_image(mask, None, channel_axis, "mask")
+    low, high, axis = first.pixels, second.pixels, first.channel_axis
     if low.shape != high.shape:
         raise ValueError(f"seed and mask must have one shape, not {low.shape} and {high.shape}")
-    choice(method, "method", ("dilation", "erosion"))
-    if steps is not None:
-        steps = integer(steps, "steps", least=0)
+    used = as_mask(valid, low.shape, first.valid, second.valid, channel_axis=axis, name="valid")
     if low.dtype != high.dtype:
         common = np.result_type(low, high)
-        if common.kind == "f" and not (_fits_float64(low) and _fits_float64(high)):
+        if common.kind == "f" and not (_fits_float64(low, used) and _fits_float64(high, used)):
             raise TypeError(
                 f"seed ({low.dtype}) and mask ({high.dtype}) have float64 in common, which would "
                 "round their integers; convert them to one dtype with astype"
             )
         low, high = low.astype(common, copy=False), high.astype(common, copy=False)
-    return low, high, check_connectivity(footprint, low.shape), steps
+    return Image(low, used, axis), Image(high, used, axis)
 
 
-def check_distance(distance: int | None, shape: tuple[int, ...]) -> int | None:
+def check_spreading(method: str, steps: int | None) -> int | None:
+    choice(method, "method", ("dilation", "erosion"))
+    return None if steps is None else integer(steps, "steps", least=0)
+
+
+def check_distance(distance: int | None, sides: tuple[int, ...]) -> int | None:
     """A distance that no path can reach is that of full reconstruction."""
-    if distance is None or integer(distance, "distance", least=0) >= math.prod(shape):
+    if distance is None or integer(distance, "distance", least=0) >= math.prod(sides):
         return None
     return int(distance)
 
@@ -73,30 +98,28 @@ def check_height(h: float, dtype: np.dtype[Any]) -> float:
 
 def check_peak_height(h: float) -> float:
     if (h := real(h, "h", least=0)) == 0:
-        raise ValueError("h must be above 0; a very small h finds all the regional extrema")
+        raise ValueError(
+            "h must be above 0; regional_maxima and regional_minima find all the peaks and pits"
+        )
     return h
 
 
-def refuse_nan(image: Array, name: str) -> Array:
-    if image.dtype.kind == "f" and np.isnan(image.min(initial=0)):
-        raise ValueError(f"{name} holds NaN; replace it")
+def refuse_nan(image: Image, name: str = "image", keyword: str = "mask") -> Image:
+    pixels, valid, _ = image
+    if pixels.dtype.kind != "f":
+        return image
+    if valid is None:
+        found = np.isnan(pixels.min(initial=0))
+    else:
+        nan = np.isnan(pixels)
+        found = np.logical_and(nan, valid, out=nan).any()
+    if found:
+        raise ValueError(f"{name} holds NaN; leave it out with {keyword}=, or pass a masked array")
     return image
 
 
-def _fits_float64(array: Array) -> bool:
+def _fits_float64(array: Array, used: Array | None) -> bool:
     if array.dtype.kind == "f" or array.itemsize < 8:
         return True
-    return int(array.min(initial=0)) >= -(2**53) and int(array.max(initial=0)) <= 2**53
-
-
-def check_disk(radius: float) -> float:
-    radius = real(radius, "radius", least=0)
-    check_fits((2 * math.floor(radius) + 1,) * 2, bool, "use a smaller radius")
-    return radius
-
-
-def check_line(length: int, angle: float) -> tuple[int, float]:
-    length, angle = integer(length, "length", least=1), real(angle, "angle")
-    slant = min(abs(math.sin(angle)), abs(math.cos(angle)))
-    check_fits((length, math.ceil(length * slant) + 24), bool, "use a shorter length")
-    return length, angle
+    values = array if used is None else array[used]
+    return int(values.min(initial=0)) >= -(2**53) and int(values.max(initial=0)) <= 2**53

@@ -6,53 +6,92 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.arrays import Array, as_array, check_fits, choice, integer, real
-from ._args import check_image
+from .._core.arrays import (
+    Array,
+    as_array,
+    as_mask,
+    check_fits,
+    choice,
+    integer,
+    masked_like,
+    real,
+    split_masked,
+)
+from .._core.channels import ChannelAxis, check_channel_axis, spatial_shape
+from ._args import Image, check_image
 
 _RECONSTRUCTIONS = ("partial", "full", "none")
 
 
-def check_profile(image: ArrayLike, radii: Any, reconstruction: str) -> tuple[Array, list[float]]:
-    """Return the image, and the radii in ascending order."""
-    pixels, sizes = check_bands(image), check_radii(radii, reconstruction)
-    _check_profile_fits(pixels, sizes)
-    return pixels, sizes
+def check_bands(image: ArrayLike, mask: ArrayLike | None, channel_axis: ChannelAxis) -> Image:
+    pixels, unmasked, _ = check_image(image)
+    axis = band_axis(pixels.shape, channel_axis)
+    return Image(pixels, as_mask(mask, pixels.shape, unmasked, channel_axis=axis), axis)
+
+
+def band_axis(shape: tuple[int, ...], channel_axis: ChannelAxis) -> int | None:
+    """Unless told otherwise, a third axis is that of the bands, and is the last."""
+    if channel_axis is ... and len(shape) == 3:
+        refuse_bands_first(shape)
+        return 2
+    axis = check_channel_axis(channel_axis, len(shape))
+    if len(spatial_shape(shape, axis)) not in (2, 3):
+        raise ValueError(
+            f"image must be a picture or a volume, with channel_axis for any bands, not {shape}"
+        )
+    return axis
+
+
+def refuse_bands_first(shape: tuple[int, ...]) -> None:
+    if min(shape[1:]) >= max(3 * shape[0], 16):
+        raise ValueError(
+            f"image of shape {shape} seems to have its bands first; pass channel_axis=0 if so, "
+            "channel_axis=-1 if they are last, or channel_axis=None for a volume"
+        )
 
 
 def check_radii(radii: Any, reconstruction: str) -> list[float]:
+    """Return them in ascending order."""
     choice(reconstruction, "reconstruction", _RECONSTRUCTIONS)
     return [real(size, "radii", least=0) for size in _check_sizes(radii, "radii")]
 
 
-def check_directional_profile(
-    image: ArrayLike, lengths: Any, angles: Any, reconstruction: str
-) -> tuple[Array, list[int], int | list[float]]:
-    """Return the image, the lengths in ascending order, and the angles or their number."""
-    pixels, sizes = check_bands(image), _check_sizes(lengths, "lengths")
-    _check_profile_fits(pixels, sizes)
+def check_lines(
+    lengths: Any, angles: Any, reconstruction: str, sides: tuple[int, ...]
+) -> tuple[list[int], int | list[float]]:
+    """Return the lengths in ascending order, and the angles or their number."""
+    if len(sides) != 2:
+        raise ValueError(
+            "image must be 2-D for lines; name the axis of its slices with channel_axis"
+        )
     choice(reconstruction, "reconstruction", _RECONSTRUCTIONS)
-    sizes = [integer(size, "lengths", least=1) for size in sizes]
-    if np.ndim(angles) == 0:
-        return pixels, sizes, integer(angles, "angles", 1, 3600)
+    sizes = [integer(size, "lengths", least=1) for size in _check_sizes(lengths, "lengths")]
+    if not np.iterable(angles):
+        return sizes, integer(angles, "angles", 1, 3600)
     if not (directions := [real(angle, "angles") for angle in angles]):
         raise ValueError("angles must be a number of orientations, or at least one angle")
-    return pixels, sizes, directions
+    return sizes, directions
 
 
-def check_stack(profile: ArrayLike) -> Array:
-    stack = as_array(profile, "profile")
-    if stack.ndim < 2 or len(stack) < 2:
-        raise ValueError(f"profile must be two or more images on its first axis, not {stack.shape}")
-    return stack
+def check_stack(profile: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Array | None]:
+    """Return the images, and where none of them is missing."""
+    stack, unmasked = split_masked(profile, "profile")
+    check_stack_shape(stack.shape)
+    in_all = None if unmasked is None else np.asarray(unmasked.all(axis=0))
+    return stack, as_mask(mask, stack.shape[1:], in_all)
 
 
-def check_bands(image: ArrayLike) -> Array:
-    pixels = check_image(image)
-    if pixels.ndim not in (2, 3):
-        raise ValueError(
-            f"image must be (rows, columns) or (rows, columns, bands), not {pixels.shape}"
-        )
-    return pixels
+def check_stack_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) < 2 or shape[0] < 2:
+        raise ValueError(f"profile must be two or more images on its first axis, not {shape}")
+
+
+def masked_like_stack(result: Array, profile: ArrayLike) -> Array:
+    """If the profile is a masked array, mask the result wherever any of its images is masked."""
+    masks = masked_like(np.broadcast_to(False, np.shape(profile)), profile)
+    if not isinstance(masks, np.ma.MaskedArray):
+        return result
+    return np.ma.array(result, mask=np.zeros(result.shape, bool) | masks.mask.any(axis=0))
 
 
 def _check_sizes(sizes: Iterable[Any], name: str) -> list[Any]:
@@ -64,5 +103,5 @@ def _check_sizes(sizes: Iterable[Any], name: str) -> list[Any]:
     return sorted(values.tolist())
 
 
-def _check_profile_fits(pixels: Array, sizes: list[Any]) -> None:
+def check_profile_fits(pixels: Array, sizes: list[Any]) -> None:
     check_fits((2 * len(sizes) + 1, *pixels.shape), pixels.dtype, "use fewer sizes or bands")

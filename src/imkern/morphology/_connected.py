@@ -3,32 +3,31 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.arrays import Array
-from ._api import closing, dilate, erode, opening, reconstruct
-from ._args import (
-    check_distance,
-    check_footprint,
-    check_height,
-    check_image,
-    check_peak_height,
-    refuse_nan,
-)
+from .. import _imkern_native as native
+from .._core.arrays import Array, masked_like
+from .._core.runtime import worker_count
+from ._api import CLOSING, OPENING, flat_filter
+from ._args import Image, check_distance, check_image, refuse_nan
+from ._args_footprints import Footprint, check_connectivity, check_footprint
 from ._footprints import clipped_ball
-from ._seeds import border_seed, complement, lowered, peak_seed
+from ._layout import along_best_axis
+from ._reconstruction import spread
 
 
 def opening_by_reconstruction(
     image: ArrayLike,
-    footprint: ArrayLike,
+    footprint: Footprint,
     *,
     distance: int | None = None,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
     workers: int | None = None,
 ) -> Array:
     """Open the image, then restore the bright shapes that survived.
 
     Parameters
     ----------
-    image, footprint, workers
+    image, footprint, mask, channel_axis, workers
         As for `erode`.
     distance : int, optional
         Reconstruct only partially: take this many geodesic steps, and stay within a disk of this
@@ -50,16 +49,20 @@ def opening_by_reconstruction(
     >>> ik.opening_by_reconstruction(image, [1, 1, 1])
     array([0, 0, 0, 5, 5, 5, 4, 4, 0])
     """
-    pixels = check_image(image)
-    steps = check_distance(distance, pixels.shape)
-    return restore(opening(pixels, footprint, workers=workers), pixels, "dilation", steps, workers)
+    threads = worker_count(workers)
+    source = check_image(image, mask, channel_axis)
+    steps = check_distance(distance, source.sides)
+    opened = flat_filter(source, check_footprint(footprint, source), OPENING, threads)
+    return masked_like(restore(opened, source, "dilation", steps, threads), image)
 
 
 def closing_by_reconstruction(
     image: ArrayLike,
-    footprint: ArrayLike,
+    footprint: Footprint,
     *,
     distance: int | None = None,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
     workers: int | None = None,
 ) -> Array:
     """Close the image, then restore the dark shapes that survived. See `opening_by_reconstruction`.
@@ -69,80 +72,20 @@ def closing_by_reconstruction(
     >>> ik.closing_by_reconstruction([9, 2, 9, 4, 4, 4, 9], [1, 1, 1])
     array([9, 9, 9, 4, 4, 4, 9])
     """
-    pixels = check_image(image)
-    steps = check_distance(distance, pixels.shape)
-    return restore(closing(pixels, footprint, workers=workers), pixels, "erosion", steps, workers)
-
-
-def suppress_maxima(
-    image: ArrayLike, h: float, *, footprint: ArrayLike | None = None, workers: int | None = None
-) -> Array:
-    """The h-maxima transform: take `h` off the top of every peak, which levels the lower ones.
-
-    This is the reconstruction of ``image - h`` under `image`. Integers stop at their lowest value.
-    `footprint` and `workers` are as for `reconstruct`.
-
-    Examples
-    --------
-    >>> ik.suppress_maxima([0, 2, 1, 9, 1], 3)
-    array([0, 1, 1, 6, 1])
-    """
-    pixels = refuse_nan(check_image(image), "image")
-    seed = lowered(pixels, check_height(h, pixels.dtype))
-    return reconstruct(seed, pixels, footprint=footprint, workers=workers)
-
-
-def suppress_minima(
-    image: ArrayLike, h: float, *, footprint: ArrayLike | None = None, workers: int | None = None
-) -> Array:
-    """The h-minima transform: fill the bottom `h` of every basin. See `suppress_maxima`.
-
-    Examples
-    --------
-    >>> ik.suppress_minima([9, 7, 8, 0, 8], 3)
-    array([9, 8, 8, 3, 8])
-    """
-    flipped = complement(check_image(image))
-    return complement(suppress_maxima(flipped, h, footprint=footprint, workers=workers))
-
-
-def h_maxima(
-    image: ArrayLike, h: float, *, footprint: ArrayLike | None = None, workers: int | None = None
-) -> Array:
-    """Mark the peaks from which every path to higher ground descends by `h` or more.
-
-    An image whose values span less than `h` has none. `footprint` and `workers` are as for
-    `reconstruct`.
-
-    Returns
-    -------
-    bool ndarray
-
-    Examples
-    --------
-    >>> ik.h_maxima([0, 5, 1, 9, 7, 8], 3)
-    array([False,  True, False,  True, False, False])
-    """
-    pixels = refuse_nan(check_image(image), "image")
-    seed, tall = peak_seed(pixels, check_peak_height(h))
-    return tall & (reconstruct(seed, pixels, footprint=footprint, workers=workers) == seed)
-
-
-def h_minima(
-    image: ArrayLike, h: float, *, footprint: ArrayLike | None = None, workers: int | None = None
-) -> Array:
-    """Mark the pits from which every path to lower ground climbs by `h` or more. See `h_maxima`.
-
-    Examples
-    --------
-    >>> ik.h_minima([9, 4, 8, 0, 2, 1], 3)
-    array([False,  True, False,  True, False, False])
-    """
-    return h_maxima(complement(check_image(image)), h, footprint=footprint, workers=workers)
+    threads = worker_count(workers)
+    source = check_image(image, mask, channel_axis)
+    steps = check_distance(distance, source.sides)
+    closed = flat_filter(source, check_footprint(footprint, source), CLOSING, threads)
+    return masked_like(restore(closed, source, "erosion", steps, threads), image)
 
 
 def fill_holes(
-    image: ArrayLike, *, footprint: ArrayLike | None = None, workers: int | None = None
+    image: ArrayLike,
+    *,
+    footprint: Footprint | None = None,
+    mask: ArrayLike | None = None,
+    channel_axis: int | None = None,
+    workers: int | None = None,
 ) -> Array:
     """Raise every basin to the level at which it spills over the image's border.
 
@@ -154,28 +97,41 @@ def fill_holes(
         How the background is connected; by default through faces alone, so that a ring of diagonal
         steps holds. The background enters wherever the footprint reaches in from outside the
         image, as in SciPy's `binary_fill_holes`.
-    workers : int, optional
+    mask : array_like of bool, optional
+        True means use. A missing pixel drains a basin as the border does, and comes back unchanged.
+    channel_axis, workers
+        As for `erode`.
 
     Examples
     --------
     >>> ik.fill_holes([1, 5, 2, 4, 0])
     array([1, 5, 4, 4, 0])
     """
-    pixels = refuse_nan(check_image(image), "image")
-    given = None if footprint is None else check_footprint(footprint, pixels.ndim)
-    neighbours = clipped_ball(1, pixels.shape) if given is None else given
-    seed = border_seed(pixels, given)
-    return reconstruct(seed, pixels, method="erosion", footprint=neighbours, workers=workers)
+    threads = worker_count(workers)
+    source = check_image(image, mask, channel_axis)
+    if (neighbours := drainage(footprint, source)) is None:
+        return masked_like(refuse_nan(source).pixels.copy(order="K"), image)
+
+    def kernel(pixels: Array, valid: Array | None, shape: Array, out: Array) -> None:
+        native.fill_holes(pixels, valid, shape, out, threads)
+
+    return masked_like(along_best_axis(kernel, source.pixels, [source.valid], neighbours), image)
 
 
-def restore(
-    seed: Array, image: Array, method: str, distance: int | None, workers: int | None
-) -> Array:
+def drainage(footprint: Footprint | None, image: Image) -> Array | None:
+    """Return the footprint of `fill_holes`, or None if all of the image is border."""
+    if footprint is not None:
+        return check_footprint(footprint, image)
+    return image.within_channels(clipped_ball(1, image.sides)) if min(image.sides) > 2 else None
+
+
+def restore(seed: Array, image: Image, method: str, distance: int | None, threads: int) -> Array:
     """Reconstruct an opening by dilation or a closing by erosion, fully or to a distance."""
     if distance == 0:
         return seed
     if distance is not None:
-        spread, hold = (dilate, np.minimum) if method == "dilation" else (erode, np.maximum)
-        reach = spread(seed, clipped_ball(distance, image.shape), workers=workers)
-        image = hold(reach, image, out=reach)
-    return reconstruct(seed, image, method=method, steps=distance, workers=workers)
+        ball = image.within_channels(clipped_ball(distance, image.sides))
+        reach = flat_filter(image.holding(seed), ball, (method,), threads)
+        hold = np.minimum if method == "dilation" else np.maximum
+        image = image.holding(hold(reach, image.pixels, out=reach))
+    return spread(seed, image, check_connectivity(None, image), method, threads, distance)

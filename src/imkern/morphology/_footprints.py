@@ -1,11 +1,15 @@
-"""Exact digital disks and lines."""
+"""Exact digital disks, balls and lines."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from .._core.arrays import Array, check_fits
-from ._args import check_disk, check_line
+from ._args_footprints import check_ball, check_disk, check_line
+
+# A spacing may have been rounded to float32, and three steps of 0.1 must still reach 0.3.
+_ROUNDING = 2.0**-22
 
 
 def disk(radius: float) -> Array:
@@ -22,6 +26,34 @@ def disk(radius: float) -> Array:
     reach = math.floor(radius)
     squares = np.arange(-reach, reach + 1) ** 2
     return squares <= math.floor(radius * radius) - squares[:, None]
+
+
+def ball(radius: float, spacing: float | Sequence[float] | None = None) -> Array:
+    """Return the footprint of the voxels whose centres are within `radius` of the middle one's.
+
+    Parameters
+    ----------
+    radius : float
+        In voxels, or in the units of `spacing`.
+    spacing : float or sequence of float, optional
+        A voxel's size along each axis, in the array's order. The footprint has an axis for each
+        entry, and otherwise three.
+
+    Examples
+    --------
+    >>> ik.ball(2).shape, int(ik.ball(2).sum())
+    ((5, 5, 5), 33)
+    >>> ik.ball(3, spacing=(2.5, 0.7, 0.7)).shape
+    (3, 9, 9)
+    """
+    radius, steps = check_ball(radius, spacing)
+    if radius < min(steps) / 2:
+        return np.ones((1,) * len(steps), bool)
+    limit = 1 + _ROUNDING
+    reaches = [math.floor(radius / step * math.sqrt(limit)) for step in steps]
+    # Distances along each axis, as fractions of the radius.
+    along = [np.arange(-n, n + 1) * (step / radius) for n, step in zip(reaches, steps, strict=True)]
+    return np.asarray(sum(distances**2 for distances in np.ix_(*along)) <= limit)
 
 
 def line(length: int, angle: float) -> Array:

@@ -8,14 +8,25 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.arrays import Array
+from .._core.arrays import Array, masked_like
+from .._core.channels import ChannelAxis, by_channel
 from .._core.runtime import worker_count
 from .._core.threads import parallel_for
-from ._api import closing, opening
-from ._args import check_distance
-from ._args_profiles import check_directional_profile, check_profile, check_stack
+from ._api import CLOSING, OPENING, flat_filter
+from ._args import Image, check_distance
+from ._args_profiles import (
+    check_bands,
+    check_lines,
+    check_profile_fits,
+    check_radii,
+    check_stack,
+    masked_like_stack,
+)
 from ._connected import restore
-from ._footprints import disk, line
+from ._footprints import ball, disk, line
+
+# Channels are filtered together up to about this size, which bounds the working memory.
+_BYTES_AT_ONCE = 2**23
 
 
 class Scale(NamedTuple):
@@ -30,6 +41,8 @@ def profile(
     radii: Iterable[float],
     *,
     reconstruction: str = "partial",
+    mask: ArrayLike | None = None,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> Array:
     """Stack the closings and openings of an image by disks.
@@ -42,6 +55,11 @@ def profile(
     reconstruction : {"partial", "full", "none"}
         "partial" reconstructs to a distance of ``ceil(2(√2 - 1) radius)``, which restores a
         square's corners. See `opening_by_reconstruction`.
+    mask : array_like of bool, optional
+        As for `erode`.
+    channel_axis : int or None, optional
+        The axis of the bands. By default it is the last of three, and an image whose first axis is
+        far the shortest is refused. With None, three axes are a volume, which is filtered by balls.
     workers : int, optional
         The most threads to use; by default ``info()["workers"]``.
 
@@ -63,8 +81,9 @@ def profile(
     array([9, 9, 9, 9, 0])
     """
     threads = worker_count(workers)
-    pixels, sizes = check_profile(image, radii, reconstruction)
-    return stack(pixels, disk_scales(sizes, reconstruction, pixels.shape), threads)
+    source, sizes = check_bands(image, mask, channel_axis), check_radii(radii, reconstruction)
+    scales = disk_scales(sizes, reconstruction, source.sides)
+    return masked_like(stack(source, scales, threads), image)
 
 
 def directional_profile(
@@ -73,6 +92,8 @@ def directional_profile(
     *,
     angles: int | Iterable[float] = 12,
     reconstruction: str = "none",
+    mask: ArrayLike | None = None,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> Array:
     """Stack closings and openings by lines, which sort shapes by their length and not their width.
@@ -84,7 +105,7 @@ def directional_profile(
     lengths : iterable of int
     angles : int or iterable of float
         A number of evenly spaced orientations, or the angles in radians.
-    image, reconstruction, workers
+    image, reconstruction, mask, channel_axis, workers
         As for `profile`, with half the length as the radius.
 
     Returns
@@ -99,26 +120,20 @@ def directional_profile(
     array([9, 9, 9, 9, 0])
     """
     threads = worker_count(workers)
-    pixels, sizes, turns = check_directional_profile(image, lengths, angles, reconstruction)
-    if isinstance(turns, int):
-        turns = [step * math.pi / turns for step in range(turns)]
-    # A longer line does no more than one that crosses the image from every pixel.
-    longest = 2 * _diagonal(pixels.shape) + 1
-    scales = [
-        Scale(
-            [line(min(length, longest), angle) for angle in turns],
-            _distance(length // 2, reconstruction, pixels.shape),
-        )
-        for length in sizes
-    ]
-    return stack(pixels, scales, threads)
+    source = check_bands(image, mask, channel_axis)
+    sizes, turns = check_lines(lengths, angles, reconstruction, source.sides)
+    scales = line_scales(sizes, turns, reconstruction, source.sides)
+    return masked_like(stack(source, scales, threads), image)
 
 
-def differential_profile(profile: ArrayLike, *, workers: int | None = None) -> Array:
+def differential_profile(
+    profile: ArrayLike, *, mask: ArrayLike | None = None, workers: int | None = None
+) -> Array:
     """Return the absolute differences between the consecutive images of a profile.
 
     The result has one image fewer. It keeps the dtype, except that signed integers become the
-    unsigned ones of their width, which hold every difference.
+    unsigned ones of their width, which hold every difference. The differences are 0 where `mask`
+    is False, and are masked where the profile is.
 
     Examples
     --------
@@ -126,50 +141,87 @@ def differential_profile(profile: ArrayLike, *, workers: int | None = None) -> A
     array([0, 2, 1, 8], dtype=uint8)
     """
     threads = worker_count(workers)
-    images = check_stack(profile)
-    if images.dtype == bool:
-        return images[1:] != images[:-1]
+    images, valid = check_stack(profile, mask)
     out = np.zeros_like(images[1:])
 
     def subtract(level: int) -> None:
         low, high = np.minimum(*images[level : level + 2]), np.maximum(*images[level : level + 2])
+        # Equal infinities don't differ.
+        differs = out.dtype.kind != "f" or high != low
+        difference = np.not_equal if out.dtype == bool else np.subtract
         with np.errstate(over="ignore"):
-            # Equal infinities don't differ.
-            np.subtract(high, low, out=out[level], where=out.dtype.kind != "f" or high != low)
+            difference(
+                high, low, out=out[level], where=differs if valid is None else differs & valid
+            )
 
     parallel_for(subtract, range(len(out)), threads if out.size > 2**20 else 1)
-    return out.view(f"u{out.itemsize}") if out.dtype.kind == "i" else out
+    return masked_like_stack(
+        out.view(f"u{out.itemsize}") if out.dtype.kind == "i" else out, profile
+    )
 
 
-def disk_scales(radii: list[float], reconstruction: str, shape: tuple[int, ...]) -> list[Scale]:
+def disk_scales(radii: list[float], reconstruction: str, sides: tuple[int, ...]) -> list[Scale]:
+    round_footprint = disk if len(sides) == 2 else ball
     # A larger disk does no more than one that covers the image from every pixel.
     return [
-        Scale([disk(min(radius, _diagonal(shape)))], _distance(radius, reconstruction, shape))
+        Scale(
+            [round_footprint(min(radius, _diagonal(sides)))],
+            _distance(radius, reconstruction, sides),
+        )
         for radius in radii
     ]
 
 
-def _diagonal(shape: tuple[int, ...]) -> int:
-    return math.ceil(math.hypot(*shape[:2]))
+def line_scales(
+    lengths: list[int], angles: int | list[float], reconstruction: str, sides: tuple[int, ...]
+) -> list[Scale]:
+    if isinstance(angles, int):
+        angles = [step * math.pi / angles for step in range(angles)]
+    # A longer line does no more than one that crosses the image from every pixel.
+    longest = 2 * _diagonal(sides) + 1
+    return [
+        Scale(
+            [line(min(length, longest), angle) for angle in angles],
+            _distance(length // 2, reconstruction, sides),
+        )
+        for length in lengths
+    ]
 
 
-def _distance(radius: float, reconstruction: str, shape: tuple[int, ...]) -> int | None:
+def _diagonal(sides: tuple[int, ...]) -> int:
+    return math.ceil(math.hypot(*sides))
+
+
+def _distance(radius: float, reconstruction: str, sides: tuple[int, ...]) -> int | None:
     """Partial reconstruction goes just far enough to restore the corners of a square."""
     distances = {"none": 0, "full": None, "partial": math.ceil(2 * (math.sqrt(2) - 1) * radius)}
-    return check_distance(distances[reconstruction], shape[:2])
+    return check_distance(distances[reconstruction], sides)
 
 
-def stack(image: Array, scales: list[Scale], workers: int) -> Array:
+def stack(image: Image, scales: list[Scale], threads: int) -> Array:
+    """Return the profile of a checked image."""
+    pixels, valid, axis = image
+    check_profile_fits(pixels, scales)
     middle = len(scales)
-    out = np.empty((2 * middle + 1, *image.shape), image.dtype)
-    out[middle] = image
-    bands = np.atleast_3d(image)
-    planes = out.reshape(len(out), *bands.shape)
-    for band in range(bands.shape[2]):
-        plane = np.ascontiguousarray(bands[..., band])
-        for step, (footprints, distance) in enumerate(scales, 1):
-            opened = reduce(np.maximum, (opening(plane, f, workers=workers) for f in footprints))
-            closed = reduce(np.minimum, (closing(plane, f, workers=workers) for f in footprints))
-            planes[middle + step, ..., band] = restore(opened, plane, "dilation", distance, workers)
-            planes[middle - step, ..., band] = restore(closed, plane, "erosion", distance, workers)
+    out = np.empty((2 * middle + 1, *pixels.shape), pixels.dtype)
+    out[middle] = pixels
+    channels = by_channel(pixels, axis)
+    at_once = max(1, _BYTES_AT_ONCE // max(1, math.prod(image.sides) * pixels.itemsize))
+    for first in range(0, len(channels), at_once):
+        group = slice(first, first + at_once)
+        used = None if valid is None else by_channel(valid, axis)[group]
+        part = Image(np.ascontiguousarray(channels[group]), used, 0)
+        for step, scale in enumerate(scales, 1):
+            by_channel(out[middle + step], axis)[group] = layer(part, scale, OPENING, threads)
+            by_channel(out[middle - step], axis)[group] = layer(part, scale, CLOSING, threads)
     return out
+
+
+def layer(image: Image, scale: Scale, methods: tuple[str, str], threads: int) -> Array:
+    """Return the opening or the closing at one scale."""
+    gentlest = np.maximum if methods == OPENING else np.minimum
+    filtered = (
+        flat_filter(image, image.within_channels(f), methods, threads) for f in scale.footprints
+    )
+    seed = reduce(lambda best, other: gentlest(best, other, out=best), filtered)
+    return restore(seed, image, methods[-1], scale.distance, threads)

@@ -4,7 +4,10 @@ import math
 
 import numpy as np
 
-from .._core.arrays import Array, dtype_limits
+from .._core.arrays import Array, dtype_limits, without_half
+from .._core.channels import by_channel
+from .._core.extrema import extrema_on
+from ._args import Image
 
 
 def complement(image: Array) -> Array:
@@ -25,25 +28,36 @@ def lowered(image: Array, h: float) -> Array:
     return np.maximum(image, low + step) - np.array(step, f"u{image.itemsize}").view(image.dtype)
 
 
-def peak_seed(image: Array, h: float) -> tuple[Array, Array]:
-    """Return image - h, and where the image is at least h above its own least value."""
+def peak_seed(image: Array, h: float) -> Array:
+    """Return image - h, where an h too small to change a value still lowers it."""
+    if image.dtype.kind != "f":
+        return lowered(image, math.ceil(h))
+    seed = lowered(image, h)
+    with np.errstate(over="ignore"):
+        return np.nextafter(image, -np.inf, out=seed, where=seed == image)
+
+
+def is_tall(image: Array, seed: Array, least: Array, h: float) -> Array:
+    """Return where the image is at least h above `least`, given its `peak_seed`."""
     if image.dtype.kind == "f":
-        # An h too small to change a value still lowers it.
-        with np.errstate(over="ignore"):
-            seed = np.minimum(lowered(image, h), np.nextafter(image, -np.inf))
-        return seed, (seed >= image.min(initial=np.inf)) & (seed < image)
-    least = int(image.min(initial=dtype_limits(image.dtype)[1])) + math.ceil(h)
-    tall = image >= least if least <= dtype_limits(image.dtype)[1] else np.zeros(image.shape, bool)
-    return lowered(image, math.ceil(h)), tall
+        return (seed >= least) & (seed < image)
+    # The seed can't say, since it stops at the dtype's lowest value.
+    heights = (image ^ least if image.dtype == bool else image - least).view(f"u{image.itemsize}")
+    return heights >= math.ceil(h)
 
 
-def border_seed(image: Array, footprint: Array | None) -> Array:
-    """Return the image where one step from outside it can land, and the highest value elsewhere."""
-    inner = [slice(1, -1)] * image.ndim
-    if footprint is not None:
-        steps = np.argwhere(footprint) - np.array(footprint.shape) // 2
-        forward, backward = steps.max(axis=0, initial=0), -steps.min(axis=0, initial=0)
-        inner = list(map(slice, forward, np.maximum(image.shape - backward, 0)))
-    seed = image.copy(order="K")
-    seed[*inner] = dtype_limits(image.dtype)[1]
-    return seed
+def least_values(image: Image, threads: int) -> Array:
+    """Return the least value of each channel that isn't missing, to broadcast over the pixels."""
+    pixels, valid, channel_axis = image
+    highest = dtype_limits(pixels.dtype)[1]
+    within = tuple(axis for axis in range(pixels.ndim) if axis != channel_axis)
+    if valid is None:
+        return pixels.min(axis=within, initial=highest, keepdims=True)
+    # NumPy's minimum is slow with `where`.
+    extrema = extrema_on(threads)
+    channels = zip(
+        by_channel(without_half(pixels), channel_axis), by_channel(valid, channel_axis), strict=True
+    )
+    least = [extrema(values, used).min(initial=highest) for values, used in channels]
+    shape = [1 if axis in within else side for axis, side in enumerate(pixels.shape)]
+    return np.array(least, pixels.dtype).reshape(shape)

@@ -5,8 +5,9 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ..._core.arrays import Array
-from ...morphology._api import dilate, opening, reconstruct
+from ...morphology._api import dilate, opening
 from ...morphology._footprints import disk
+from ...morphology._reconstruction import reconstruct
 
 _LEAST_PEAK = 1.8
 # In diameters: circles about a grid of centres near the middle of a box.

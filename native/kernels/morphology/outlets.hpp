@@ -1,0 +1,48 @@
+// The pixels that one move of a footprint reaches from outside the image: a frame round its edge,
+// as thick on each side as the longest move inwards.
+#pragma once
+
+#include "core/support.hpp"
+
+namespace imkern {
+namespace {
+
+class Outlets {
+ public:
+  struct Span {
+    Index begin, end;
+  };
+
+  Outlets(const View& image, const View& footprint) : image_(image) {
+    for (int axis = 0; axis < image.ndim; ++axis) inner_[axis] = {0, image.shape[axis]};
+    const uint8_t* members = static_cast<const uint8_t*>(footprint.data);
+    for (Index member = 0, count = size(footprint); member < count; ++member) {
+      if (!members[member]) continue;
+      for (Index axis = image.ndim - 1, rest = member; axis >= 0; rest /= footprint.shape[axis--]) {
+        const Index move = rest % footprint.shape[axis] - footprint.shape[axis] / 2;
+        inner_[axis].begin = max(inner_[axis].begin, move);
+        inner_[axis].end = min(inner_[axis].end, image.shape[axis] + move);
+      }
+    }
+  }
+
+  // Of `count` pixels in one row, from `flat` on, those that are not outlets.
+  Span inner_part(Index flat, Index count) const {
+    const int last = image_.ndim - 1;
+    for (Index axis = last - 1, row = flat / image_.shape[last]; axis >= 0;
+         row /= image_.shape[axis--]) {
+      const Index at = row % image_.shape[axis];
+      if (at < inner_[axis].begin || at >= inner_[axis].end) return {0, 0};
+    }
+    const Index x = flat % image_.shape[last];
+    const Index begin = clamp<Index>(inner_[last].begin - x, 0, count);
+    return {begin, clamp(inner_[last].end - x, begin, count)};
+  }
+
+ private:
+  const View& image_;
+  Span inner_[kMaxDims];
+};
+
+}  // namespace
+}  // namespace imkern
