@@ -4,11 +4,9 @@ import ctypes
 import platform
 import re
 import warnings
-from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -17,39 +15,14 @@ from threadpoolctl import threadpool_limits
 import imkern as ik
 from benchmarks import pictures
 from benchmarks.cliffs import CLIFFS
+from benchmarks.measuring import Row, against, measure, other_ways
 from benchmarks.tables import number, table
 from benchmarks.timing import best_times
-from benchmarks.workloads import WORKLOADS, Job, Workload, cells, on_photographs
-from imkern._core.runtime import instruction_set
+from benchmarks.workloads import WORKLOADS, Job, cells, on_photographs
 
 DOCS = Path(__file__).parents[1] / "docs"
 LIBRARIES = """numpy scipy scikit-image scikit-learn opencv-python-headless SimpleITK diplib mahotas
 faiss-cpu fast-histogram curvelets"""
-
-
-class Row(NamedTuple):
-    workload: Workload
-    peer: str
-    times: dict[str, float]
-
-    def over(self, theirs: str, ours: str = "one") -> float:
-        return self.times.get(theirs, np.nan) / self.times.get(ours, np.nan)
-
-
-def measure(workload: Workload, job: Job, rounds: int, **more: Callable[[], object]) -> Row:
-    peers, result = list(job.peers()), job.run(ik, 1)
-    if wrong := [peer.name for peer in peers if not peer.agrees(result, peer.run())]:
-        raise SystemExit(f"{workload.name}: the result is not that of {', '.join(wrong)}")
-    calls = {"one": partial(job.run, ik, 1), **more, **{peer.name: peer.run for peer in peers}}
-    times = best_times(calls, rounds, patience=5)
-    fastest = min((peer.name for peer in peers), key=times.__getitem__, default="none installed")
-    print(workload.name, {name: f"{time * 1e3:.3g}" for name, time in times.items()}, flush=True)
-    return Row(workload, fastest, times)
-
-
-def on_avx2(job: Job) -> None:
-    with instruction_set("avx2"):
-        job.run(ik, 1)
 
 
 def peak_megabytes(job: Job) -> float:
@@ -67,19 +40,13 @@ def peak_megabytes(job: Job) -> float:
     return (after - before) / 1e6
 
 
-def against(ratio: float, target: float) -> str:
-    return f"**{number(ratio, '×')}**" if ratio < target else number(ratio, "×")
-
-
 def main_tables() -> tuple[list[Row], dict[str, str]]:
     others = {workload.name: workload for workload in on_photographs(smooth=True)}
     tenfold = {workload.name: workload for workload in on_photographs(tenfold=True)}
     rows, speed, costs = [], [], []
     for workload in WORKLOADS:
         job, name = workload.make(), workload.name
-        more = {"two": partial(job.run, ik, 2), "floor": job.floor}
-        if "avx2" in ik.info()["supported_isas"]:
-            more["avx2"] = partial(on_avx2, job)
+        more = other_ways(job) | {"floor": job.floor}
         other = growth = np.nan
         if name in tenfold:  # the reference would take hours on a winding path
             more["reference"] = partial(job.run, ik.reference, 1)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from statistics import median
 from time import perf_counter
 from typing import NamedTuple, TypeVar
@@ -10,23 +11,28 @@ Name = TypeVar("Name", bound=Hashable)
 
 
 def best_times(
-    calls: Mapping[Name, Callable[[], object]], rounds: int = 7, patience: float = 3.0
+    calls: Mapping[Name, Callable[[], object]],
+    rounds: int = 7,
+    patience: float = 3.0,
+    settings: Mapping[Name, Callable[[], AbstractContextManager[object]]] | None = None,
 ) -> dict[Name, float]:
     """Return each call's least time in seconds.
 
     The calls take turns, so that a slow spell falls on all of them. A turn repeats its call for
-    30 ms, and a call sits out once it has had `patience` seconds.
+    30 ms, and a call sits out once it has had `patience` seconds. `settings` has a context for
+    any call that must take its turns in one.
     """
     best, spent = dict.fromkeys(calls, math.inf), dict.fromkeys(calls, 0.0)
     for _ in range(rounds):
         for name, call in calls.items():
             turn_ends = min(spent[name] + 0.03, patience)
-            while spent[name] < turn_ends:
-                start = perf_counter()
-                call()
-                elapsed = perf_counter() - start
-                best[name] = min(best[name], elapsed)
-                spent[name] += elapsed
+            with (settings or {}).get(name, nullcontext)():
+                while spent[name] < turn_ends:
+                    start = perf_counter()
+                    call()
+                    elapsed = perf_counter() - start
+                    best[name] = min(best[name], elapsed)
+                    spent[name] += elapsed
     return best
 
 
