@@ -15,48 +15,97 @@
 //     plane               0  1  2  0  1  2  0
 #pragma once
 
-#include "kernels/texture/cells.hpp"
+#include "kernels/texture/map_rows.hpp"
 #include "kernels/texture/pairs.hpp"
 
-namespace imkern::IMKERN_ISA {
+namespace imkern {
 namespace {
 
 // Rows or columns begin..end-1 of the grid.
 struct Span {
   Index begin, end;
+
+  Index length() const { return end - begin; }
+};
+
+// What can be read of a pair of levels i and j. Each is 0 where either pixel is masked.
+enum Quantity {
+  kInUse,            // 1
+  kLevelSum,         // i + j
+  kLevelDifference,  // |i - j|
+  kTablePlace,       // |i - j| + 1
+  kQuantities
+};
+
+// Some quantities of the pairs in one row of the grid, followed by zeros.
+class PairRow {
+ public:
+  void want(Quantity quantity) { wanted_[quantity] = true; }
+
+  void clear(Index width) {
+    for (int q = 0; q < kQuantities; ++q) {
+      if (wanted_[q]) values_[q].assign(padded(width), 0);
+    }
+  }
+
+  // Null if it isn't wanted.
+  int32_t* operator[](Quantity quantity) const {
+    return wanted_[quantity] ? values_[quantity].data() : nullptr;
+  }
+
+ private:
+  bool wanted_[kQuantities] = {};
+  Buffer<int32_t> values_[kQuantities];
 };
 
 class TilePairs {
  public:
-  TilePairs(const Texture& texture, const Index* radii)
-      : texture_(texture), radii_(radii), code_(texture.levels) {}
+  TilePairs(Context& context, const Texture& texture, const Index* radii)
+      : texture_(texture), radii_(radii), pacer_(context) {}
 
-  // Fills the grid for a tile, which lies in one plane. Returns false if no window has a pair.
-  bool read(const Box& tile, const Offset& offset) {
+  // Lays out the grid for a tile, which lies in one plane. Returns false if no window has a pair.
+  bool locate(const Box& tile, const Offset& offset) {
     for (int axis = 0; axis < 3; ++axis) {
       if (abs(offset.steps[axis]) > 2 * radii_[axis]) return false;
     }
+    tile_ = tile;
     steps_ = offset.steps;
+    to_partner_ = offset.flat;
     anchors_ = offset.anchors(windows_of(tile));
-    if (anchors_.size() == 0) return false;
-    width_ = anchors_.length(2);
-    visit_levels(texture_, [&](const auto* image) { encode(image, offset.flat); });
-    return true;
+    return anchors_.size() > 0;
   }
 
-  PairCode code() const { return code_; }
-  Index width() const { return width_; }
+  Index width() const { return anchors_.length(2); }
   Index height() const { return anchors_.length(0) * anchors_.length(1); }
-  // A row of codes, with PairCode::kNoPair wherever either pixel is masked.
-  const uint32_t* row(Index number) const { return &pairs_[number * width_]; }
+  bool is_masked() const { return texture_.mask.data; }
 
-  // What the windows round the image's row y, or its column x, hold of the grid.
+  // The tile's size.
+  Index windows_across() const { return tile_.length(2); }
+  Index windows_down() const { return tile_.length(1); }
+
+  // What the windows in the tile's row y, or its column x, hold of the grid.
   Span window_rows(Index y) const {
-    const Span rows = window_along(1, y);
+    const Span rows = clipped(1, reach_along(1, y));
     const Index planes = anchors_.length(0);
     return {rows.begin * planes, rows.end * planes};
   }
-  Span window_columns(Index x) const { return window_along(2, x); }
+  Span window_columns(Index x) const { return clipped(2, reach_along(2, x)); }
+
+  // The columns of the first window, were the grid endless. Each next window is one further on.
+  Span first_reach() const { return reach_along(2, 0); }
+
+  // `row` has been cleared for this grid's width.
+  void read(Index number, const PairRow& row) {
+    const Index planes = anchors_.length(0);
+    const Index anchor = flat_index(texture_, anchors_.begin[0] + number % planes,
+                                    anchors_.begin[1] + number / planes, anchors_.begin[2]);
+    const uint8_t* mask = static_cast<const uint8_t*>(texture_.mask.data);
+    visit_levels(texture_, [&](const auto* image) {
+      if (mask) return read_pairs<true>(image + anchor, mask + anchor, row);
+      read_pairs<false>(image + anchor, nullptr, row);
+    });
+    pacer_.count(width());
+  }
 
  private:
   // All the pixels that are in the window of some pixel of the box.
@@ -68,43 +117,49 @@ class TilePairs {
     return box.intersect(whole(texture_));
   }
 
-  Span window_along(int axis, Index pixel) const {
-    const Index center = pixel - anchors_.begin[axis], step = steps_[axis];
+  Span reach_along(int axis, Index window) const {
+    const Index center = tile_.begin[axis] + window - anchors_.begin[axis], step = steps_[axis];
     // The window loses the anchors at the end that the step points to.
-    const Index begin = center - radii_[axis] + max<Index>(0, -step);
-    const Index end = center + radii_[axis] + 1 - max<Index>(0, step);
-    const Index length = anchors_.length(axis);
-    return {clamp<Index>(begin, 0, length), clamp<Index>(end, 0, length)};
+    return {center - radii_[axis] + max<Index>(0, -step),
+            center + radii_[axis] + 1 - max<Index>(0, step)};
   }
 
-  template <class Level>
-  void encode(const Level* image, Index offset) {
-    const uint8_t* mask = static_cast<const uint8_t*>(texture_.mask.data);
-    const Index width = width_;
-    const PairCode code = code_;
-    pairs_.reset(anchors_.size());
-    uint32_t* __restrict pairs = pairs_.data();
-    for (Index y = anchors_.begin[1]; y < anchors_.end[1]; ++y) {
-      for (Index z = anchors_.begin[0]; z < anchors_.end[0]; ++z, pairs += width) {
-        const Index p = flat_index(texture_, z, y, anchors_.begin[2]), q = p + offset;
-        for (Index x = 0; x < width; ++x) pairs[x] = code(image[p + x], image[q + x]);
-        if (!mask) continue;
-        for (Index x = 0; x < width; ++x) {
-          const bool both_in_use = min(mask[p + x], mask[q + x]) != 0;
-          pairs[x] = both_in_use ? pairs[x] : PairCode::kNoPair;
+  Span clipped(int axis, Span span) const {
+    const Index length = anchors_.length(axis);
+    return {clamp<Index>(span.begin, 0, length), clamp<Index>(span.end, 0, length)};
+  }
+
+  template <bool kMasked, class Level>
+  [[gnu::noinline]] void read_pairs(const Level* levels, const uint8_t* mask,
+                                    const PairRow& row) const {
+    const Index to_partner = to_partner_;
+    int32_t *in_use = row[kInUse], *sums = row[kLevelSum];
+    int32_t *differences = row[kLevelDifference], *places = row[kTablePlace];
+    cover_row(width(), [=](Index x, auto lanes) {
+      const auto i = widen(load_lanes<lanes>(levels + x));
+      const auto j = widen(load_lanes<lanes>(levels + x + to_partner));
+      const auto keep = [&] {
+        if constexpr (kMasked) {
+          return widen(min(load_lanes<lanes>(mask + x), load_lanes<lanes>(mask + x + to_partner))) >
+                 0;
+        } else {
+          return ~Vec<int32_t, lanes>{};
         }
-      }
-    }
+      }();
+      if (in_use) store(in_use + x, keep & 1);
+      if (sums) store(sums + x, keep & (i + j));
+      if (differences) store(differences + x, keep & abs(i - j));
+      if (places) store(places + x, keep & (abs(i - j) + 1));
+    });
   }
 
   const Texture& texture_;
   const Index* radii_;
-  PairCode code_;
+  Pacer pacer_;
+  Box tile_{}, anchors_{};
   const int64_t* steps_ = nullptr;
-  Box anchors_{};
-  Index width_ = 0;
-  Buffer<uint32_t> pairs_;
+  Index to_partner_ = 0;
 };
 
 }  // namespace
-}  // namespace imkern::IMKERN_ISA
+}  // namespace imkern

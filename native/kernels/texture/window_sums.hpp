@@ -1,106 +1,180 @@
-// The features of a sliding window that follow from sums over its pairs. The sums are integers, so
-// nothing drifts, and a tile agrees with the whole image to the bit.
+// The sums over a window's pairs that features are made from. Only those that are wanted are kept.
+//
+// They are sums of whole numbers that depend on nothing but the pair and the number of levels. So
+// nothing drifts, and any part of an image agrees with the whole to the bit.
 #pragma once
 
-#include "core/support.hpp"
-#include "imkern/texture.hpp"
+#include "kernels/texture/box_sum.hpp"
 
 namespace imkern {
 namespace {
 
-// One pixel's features, for one offset.
-struct FeatureValues {
-  double values[kFeatureCount];
-
-  double& operator[](Feature feature) { return values[int(feature)]; }
+// With s = i + j and d = |i - j|: the sums of s to s⁴, of d and d², and of five weights of d.
+enum Summand {
+  kS1,
+  kS2,
+  kS3,
+  kS4,
+  kD1,
+  kD2,
+  kHomogeneity,
+  kHomogeneityNormalized,
+  kInverseDifference,
+  kInverseDifferenceNormalized,
+  kInverseVariance,
+  kSummands
 };
 
-// Sum is uint64_t where that holds the fourth moment, and else unsigned __int128. Totals may wrap
-// round on the way: only differences and central moments are used, and those fit.
-template <class Sum>
+// The terms of the wanted sums, which all the threads share.
+class Terms {
+ public:
+  Terms(int levels, Index most_pairs) : levels_(levels), most_pairs_(most_pairs) {}
+
+  void want(Summand summand) {
+    if (wanted_[summand]) return;
+    wanted_[summand] = true;
+    if (summand <= kS4) {
+      terms_[summand] = power(kLevelSum, 2 * (levels_ - 1), summand - kS1 + 1);
+    } else if (summand <= kD2) {
+      terms_[summand] = power(kLevelDifference, levels_ - 1, summand - kD1 + 1);
+    } else {
+      terms_[summand] = weights(summand);
+    }
+  }
+
+  bool is_wanted(int summand) const { return wanted_[summand]; }
+  const Term& operator[](int summand) const { return terms_[summand]; }
+  Term of_counting() const { return power(kInUse, 1, 1); }
+
+  // Weights are in fixed point. This is what a 1 in their sum is worth.
+  double resolution(Summand summand) const { return resolutions_[summand]; }
+
+ private:
+  Term power(Quantity quantity, double largest, int exponent) const {
+    double largest_sum = most_pairs_;
+    for (int k = 0; k < exponent; ++k) largest_sum *= largest;
+    return {quantity, exponent, nullptr, largest_sum};
+  }
+
+  double weight(Summand summand, double d) const {
+    const double r = d / levels_;
+    if (summand == kHomogeneity) return 1 / (1 + d * d);
+    if (summand == kHomogeneityNormalized) return 1 / (1 + r * r);
+    if (summand == kInverseDifference) return 1 / (1 + d);
+    if (summand == kInverseDifferenceNormalized) return 1 / (1 + r);
+    return d ? 1 / (d * d) : 0;
+  }
+
+  Term weights(Summand summand) {
+    // No weight is above 1. Its fraction has at least 44 bits, which leaves room in 64 for windows
+    // of 700×700, and the smallest weight keeps three bits more than a float32 has.
+    constexpr int kLeastFractionBits = 44, kSignificantBits = 27;
+    const int leading_zeros = -__builtin_ilogb(weight(summand, levels_));
+    const int fraction_bits = max(kLeastFractionBits, leading_zeros + kSignificantBits - 1);
+    const double one = double(uint64_t{1} << fraction_bits);
+    resolutions_[summand] = 1 / one;
+
+    Buffer<uint64_t>& table = tables_[summand];
+    table.reset(levels_ + 1);
+    table[0] = 0;  // for a masked pair
+    for (int d = 0; d < levels_; ++d) table[d + 1] = int64_t(weight(summand, d) * one + 0.5);
+    return {kTablePlace, 1, table.data(), most_pairs_ * one};
+  }
+
+  int levels_;
+  Index most_pairs_;
+  bool wanted_[kSummands] = {};
+  Term terms_[kSummands] = {};
+  Buffer<uint64_t> tables_[kSummands];
+  double resolutions_[kSummands] = {};
+};
+
+// One thread's sums, for a row of windows at a time.
 class WindowSums {
  public:
-  static constexpr int kKernels = 5;
-  // With s = i + j and d = |i - j|: the sums of 1, s, s², s³, s⁴, d, d², and in fixed point the
-  // five kernels of d.
-  struct Totals {
-    Sum n, s1, s2, s3, s4, d1, d2, kernels[kKernels];
-
-    template <int kSign>
-    void add(const Totals& other) {
-      constexpr Sum kFactor = Sum(kSign);
-      n += kFactor * other.n, d1 += kFactor * other.d1, d2 += kFactor * other.d2;
-      s1 += kFactor * other.s1, s2 += kFactor * other.s2;
-      s3 += kFactor * other.s3, s4 += kFactor * other.s4;
-      for (int k = 0; k < kKernels; ++k) kernels[k] += kFactor * other.kernels[k];
+  WindowSums(const Terms& terms, TilePairs& pairs) : pairs_(pairs) {
+    for (int summand = 0; summand < kSummands; ++summand) {
+      if (terms.is_wanted(summand)) keep(sums_[summand], terms[summand]);
     }
-  };
-
-  WindowSums(int levels, int first_level, Index most_pairs)
-      : first_level_(first_level),
-        unit_(double(uint64_t{1} << (sizeof(Sum) > 8 ? 62 : __builtin_clzll(most_pairs) - 1))),
-        by_difference_(levels) {
-    for (int difference = 0; difference < levels; ++difference) {
-      const double d = difference, r = d / levels;
-      const double kernels[] = {1 / (1 + d * d), 1 / (1 + r * r), 1 / (1 + d), 1 / (1 + r),
-                                d ? 1 / (d * d) : 0};
-      Totals& totals = by_difference_[difference];
-      totals = {1, 0, 0, 0, 0, Sum(difference), Sum(difference) * Sum(difference), {}};
-      for (int k = 0; k < kKernels; ++k) totals.kernels[k] = uint64_t(kernels[k] * unit_ + 0.5);
-    }
+    if (pairs.is_masked()) keep(masked_counts_, terms.of_counting());
   }
 
-  Totals of_pair(uint32_t high, uint32_t low) const {
-    Totals totals = by_difference_[high - low];
-    totals.s1 = high + low;
-    totals.s2 = totals.s1 * totals.s1;
-    totals.s3 = totals.s2 * totals.s1;
-    totals.s4 = totals.s2 * totals.s2;
-    return totals;
+  // Begins the grid that `pairs` has located.
+  void start() {
+    for (BoxSum* sum : kept_) sum->start(pairs_);
+    entering_.clear(pairs_.width());
+    leaving_.clear(pairs_.width());
+    no_pairs_.clear(pairs_.width());
+    rows_ = {0, 0};
+    counted_rows_ = -1;
+    plain_counts_.reset(padded(pairs_.windows_across()));
+    shares_.reset(padded(pairs_.windows_across()));
   }
 
-  void find(const Totals& t, FeatureValues& out) const {
-    const double share = 1 / real(t.n);
-    // Moments about a whole number near the mean are exact, and lose nothing when moved to the
-    // mean.
-    const Sum m = uint64_t(int64_t(real(t.s1) * share + 0.5)), mn = m * t.n;
-    const double shift = real(t.s1 - mn) * share;
-    const double m2 = real(t.s2 - m * (2 * t.s1 - mn)) * share;
-    const double m3 = real(t.s3 - m * (3 * t.s2 - m * (3 * t.s1 - mn))) * share;
-    const double m4 = real(t.s4 - m * (4 * t.s3 - m * (6 * t.s2 - m * (4 * t.s1 - mn)))) * share;
-    const double tendency = m2 - shift * shift, contrast = real(t.d2) * share;
-    const double mean = (real(m) + shift) / 2 + first_level_, distance = real(t.d1) * share;
-    const Sum e = uint64_t(int64_t(distance + 0.5)), en = e * t.n;
-    const double off = real(t.d1 - en) * share;
+  // Moves down to the windows that hold these rows of the grid.
+  void move_to(Span rows) {
+    while (kept_.size() && (rows_.end < rows.end || rows_.begin < rows.begin)) {
+      const bool enters = rows_.end < rows.end, leaves = rows_.begin < rows.begin;
+      if (enters) pairs_.read(rows_.end++, entering_);
+      if (leaves) pairs_.read(rows_.begin++, leaving_);
+      for (BoxSum* sum : kept_) {
+        sum->exchange(enters ? entering_ : no_pairs_, leaves ? leaving_ : no_pairs_);
+      }
+    }
+    for (BoxSum* sum : kept_) sum->add_up();
+    count_pairs(rows.length());
+  }
 
-    out[Feature::contrast] = contrast;
-    out[Feature::dissimilarity] = out[Feature::difference_average] = distance;
-    out[Feature::difference_variance] = real(t.d2 - e * (2 * t.d1 - en)) * share - off * off;
-    out[Feature::mean] = mean;
-    out[Feature::sum_average] = 2 * mean;
-    out[Feature::sum_variance] = out[Feature::cluster_tendency] = tendency;
-    out[Feature::cluster_shade] = m3 - shift * (3 * m2 - 2 * shift * shift);
-    out[Feature::cluster_prominence] = m4 - shift * (4 * m3 - shift * (6 * m2 - 3 * shift * shift));
-    // The matrix is symmetric, so tendency ± contrast is four times the variance or the covariance.
-    const double spread = tendency + contrast;
-    out[Feature::variance] = spread / 4;
-    out[Feature::deviation] = __builtin_sqrt(spread / 4);
-    out[Feature::correlation] = spread > 0 ? (tendency - contrast) / spread : 1;
-    out[Feature::autocorrelation] =
-        real(t.s2 - t.d2 + 4 * Sum(first_level_) * (t.s1 + Sum(first_level_) * t.n)) * share / 4;
-    constexpr Feature kOrder[] = {
-        Feature::homogeneity, Feature::homogeneity_normalized, Feature::inverse_difference,
-        Feature::inverse_difference_normalized, Feature::inverse_variance};
-    for (int k = 0; k < kKernels; ++k) out[kOrder[k]] = real(t.kernels[k]) * (share * per_unit_);
+  const BoxSum& operator[](int summand) const { return sums_[summand]; }
+
+  // How many pairs each window holds.
+  const double* counts() const {
+    return pairs_.is_masked() ? masked_counts_.reals() : plain_counts_.data();
+  }
+  // One pair's share of each window, or 1 in a window that has none.
+  const double* shares() {
+    if (!has_shares_) {
+      fill_row(shares_.data(), pairs_.windows_across(),
+               [n = counts()](Index x) { return 1 / max(n[x], 1.0); });
+    }
+    has_shares_ = true;
+    return shares_.data();
   }
 
  private:
-  static double real(uint64_t sum) { return double(int64_t(sum)); }
-  static double real(unsigned __int128 sum) { return double(__int128(sum)); }
+  void keep(BoxSum& sum, const Term& term) {
+    sum.choose(term);
+    kept_.push(&sum);
+    entering_.want(term.quantity);
+    leaving_.want(term.quantity);
+    no_pairs_.want(term.quantity);
+  }
 
-  int first_level_;
-  double unit_, per_unit_ = 1 / unit_;
-  Buffer<Totals> by_difference_;
+  void count_pairs(Index rows) {
+    const Index windows = pairs_.windows_across();
+    if (!pairs_.is_masked()) {
+      // A window is a full rectangle, whose height changes only near the image's top and bottom.
+      if (rows == counted_rows_) return;
+      counted_rows_ = rows;
+      const Span reach = pairs_.first_reach();
+      const double begin = reach.begin, end = reach.end, width = pairs_.width(), height = rows;
+      fill_row(plain_counts_.data(), windows, [=](int32_t x) {
+        return height * (clamp(end + x, 0.0, width) - clamp(begin + x, 0.0, width));
+      });
+    }
+    has_shares_ = false;
+  }
+
+  TilePairs& pairs_;
+  BoxSum sums_[kSummands], masked_counts_;
+  Buffer<BoxSum*> kept_;
+
+  Span rows_{};  // those that are in the sums
+  PairRow entering_, leaving_, no_pairs_;
+
+  Index counted_rows_ = 0;  // the height that plain_counts_ is for
+  Buffer<double> plain_counts_, shares_;
+  bool has_shares_ = false;
 };
 
 }  // namespace

@@ -1,0 +1,157 @@
+// The sum of one term over the pairs of each window, at a cost that doesn't grow with the window.
+//
+// Each column of the grid keeps its sum over the windows' rows, and a step down adds one row and
+// takes one away. Along a row, a window's sum is its neighbour's, plus the column that enters and
+// minus the one that leaves. That is a running total of differences, found a vector at a time.
+//
+// The sums are the narrowest integers that hold a window's worth. They are exact, so their width
+// changes no result, and they may wrap round on the way.
+#pragma once
+
+#include "kernels/texture/tile_pairs.hpp"
+
+namespace imkern {
+namespace {
+
+// A whole number for each pair: a power of a quantity, or the entry at that place in a table.
+struct Term {
+  Quantity quantity;
+  int power;
+  const uint64_t* table;
+  double largest_sum;  // over any window
+};
+
+// Each lane becomes the sum of itself and those before it.
+template <int kBytes, class V>
+V running_totals(V vector) {
+  if constexpr (kBytes == kVectorBytes) {
+    return vector;
+  } else {
+    return running_totals<2 * kBytes>(vector + shift_lanes<kBytes>(vector));
+  }
+}
+
+class BoxSum {
+ public:
+  void choose(const Term& term) {
+    term_ = term;
+    // Powers go into differences that cancel, so those that a double would round are kept wide.
+    const double most_in_64_bits = term.table ? 0x1p63 : kExactInDouble;
+    const bool fits_32_bits = !term.table && term.largest_sum < 0x1p31;
+    bytes_ = fits_32_bits ? 4 : term.largest_sum < most_in_64_bits ? 8 : 16;
+  }
+
+  // Empties the columns.
+  void start(const TilePairs& pairs) {
+    width_ = pairs.width();
+    windows_ = pairs.windows_across();
+    reach_ = pairs.first_reach();
+    // Windows that overhang the grid find columns of zeros there.
+    margin_ = padded(max(reach_.length(), -reach_.begin) + kLanes<uint32_t>);
+    const Index length = margin_ + max(padded(width_), reach_.end + padded(windows_));
+    columns_.assign(length * bytes_, 0);
+    reals_.assign(padded(windows_), 0);
+    if (is_wide()) wides_.assign(padded(windows_), 0);
+  }
+
+  // Adds one row of pairs to the columns, and takes another away.
+  void exchange(const PairRow& entering, const PairRow& leaving) {
+    const int32_t *in = entering[term_.quantity], *out = leaving[term_.quantity];
+    if (bytes_ == 4) return exchange_as<uint32_t>(in, out);
+    if (bytes_ == 8) return exchange_as<uint64_t>(in, out);
+    exchange_as<Wide>(in, out);
+  }
+
+  // Finds the sums of the row of windows whose pairs are in the columns.
+  void add_up() {
+    if (bytes_ == 4) return add_up_vectors<uint32_t>();
+    if (bytes_ == 8) return add_up_vectors<uint64_t>();
+    add_up_wide();
+  }
+
+  // The sums as doubles. Those of a power are exact unless they are wide.
+  const double* reals() const { return reals_.data(); }
+  bool is_wide() const { return bytes_ == sizeof(Wide); }
+  Wide exact(Index x) const { return is_wide() ? wides_[x] : Wide(int64_t(reals_[x])); }
+
+ private:
+  template <class Sum>
+  Sum* columns() const {
+    return reinterpret_cast<Sum*>(columns_.data()) + margin_;
+  }
+
+  template <class Sum>
+  void exchange_as(const int32_t* in, const int32_t* out) {
+    if (term_.table) return exchange_entries(columns<Sum>(), in, out);
+    if (term_.power == 1) return exchange_powers<1>(columns<Sum>(), in, out);
+    if (term_.power == 2) return exchange_powers<2>(columns<Sum>(), in, out);
+    if (term_.power == 3) return exchange_powers<3>(columns<Sum>(), in, out);
+    exchange_powers<4>(columns<Sum>(), in, out);
+  }
+
+  template <int kPower, class Sum>
+  [[gnu::noinline]] void exchange_powers(Sum* __restrict sums, const int32_t* in,
+                                         const int32_t* out) const {
+    const auto power = [](uint32_t base) {
+      const Sum square = Sum(base) * base;
+      return kPower == 1 ? base : kPower == 2 ? square : square * (kPower == 3 ? base : square);
+    };
+    for (Index x = 0, end = padded(width_); x < end; ++x) sums[x] += power(in[x]) - power(out[x]);
+  }
+
+  template <class Sum>
+  [[gnu::noinline]] void exchange_entries(Sum* __restrict sums, const int32_t* in,
+                                          const int32_t* out) const {
+    const uint64_t* table = term_.table;
+#pragma GCC unroll 4
+    for (Index x = 0, end = width_; x < end; ++x) {
+      int64_t change = int64_t(table[in[x]] - table[out[x]]);
+      asm("" : "+r"(change));  // keeps the loads plain, as in `gather`
+      sums[x] += Sum(change);
+    }
+  }
+
+  template <class Sum>
+  [[gnu::noinline]] void add_up_vectors() {
+    constexpr Index kStep = kLanes<Sum>;
+    const Sum* entering = columns<Sum>() + reach_.end - 1;
+    const Sum* leaving = columns<Sum>() + reach_.begin - 1;
+    double* reals = reals_.data();
+    Vec<Sum> before{};  // in every lane, the sum of the window before this vector's
+    const auto sums_from = [&](Index x) {
+      const Vec<Sum> changes = running_totals<sizeof(Sum)>(load(entering + x) - load(leaving + x));
+      const Vec<Sum> sums = before + changes;
+      before += splat(changes[kStep - 1]);
+      return sums;
+    };
+    // The window comes in from the left, where it is empty.
+    for (Index x = -round_up(max<Index>(0, reach_.end - 1), kStep); x < 0; x += kStep) sums_from(x);
+    for (Index x = 0, end = windows_; x < end; x += kStep) store_reals(reals + x, sums_from(x));
+  }
+
+  [[gnu::noinline]] void add_up_wide() {
+    const Wide* entering = columns<Wide>() + reach_.end - 1;
+    const Wide* leaving = columns<Wide>() + reach_.begin - 1;
+    Wide sum = 0;
+    for (Index x = 1 - reach_.end; x < 0; ++x) sum += entering[x];
+    for (Index x = 0; x < windows_; ++x) {
+      sum += entering[x] - leaving[x];
+      wides_[x] = sum;
+      reals_[x] = real(sum);
+    }
+  }
+
+  Term term_{};
+  Index bytes_ = 0;  // of one sum
+
+  Index width_ = 0, windows_ = 0;
+  Span reach_{};
+  Index margin_ = 0;  // how many columns of zeros come before the grid's
+  Buffer<unsigned char> columns_;
+
+  Buffer<double> reals_;
+  Buffer<Wide> wides_;
+};
+
+}  // namespace
+}  // namespace imkern
