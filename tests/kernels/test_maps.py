@@ -158,6 +158,20 @@ class TestOneAnswer:
         crop = ik.texture_map(image[box], window, **options)
         assert_same_bits(crop, {name: found[box] for name, found in whole.items()})
 
+    @fewer
+    @given(generators, LEVELS, st.sampled_from([(70, 3), (40, 2, 5), (3, 40, 5)]))
+    def test_a_narrow_image_is_the_same_as_its_transpose(self, rng, levels, shape):
+        """Rows of a few pixels are worked along another axis."""
+        image, mask = picture(rng, shape, levels), rng.random(shape) < rng.choice([0.02, 0.9, 1])
+        window, offsets = (
+            2 * rng.integers(0, 4, len(shape)) + 1,
+            rng.integers(-1, 2, (2, len(shape))),
+        )
+        options = {"levels": levels, "features": [*SLIDING, "maximum"]}
+        narrow = check_against_twin(rng, image, window, offsets, mask, 1, **options)
+        turned = ik.texture_map(image.T, window[::-1], offsets[:, ::-1], mask=mask.T, **options)
+        assert_same_bits({name: found.T for name, found in turned.items()}, narrow)
+
     def test_a_repeated_offset_changes_nothing(self, camera):
         """One offset's small sums are divided as float32, and several offsets' as float64."""
         once = ik.texture_map(camera[:99], 15, (1, 0), features=SUMMED)

@@ -14,15 +14,15 @@ using Wide = __int128;
 // Whole numbers below this are exact as doubles, with a bit to spare.
 constexpr double kExactInDouble = 0x1p52;
 
-// The double nearest to a whole number of up to 106 bits. Both halves convert exactly, so the only
-// rounding is in their sum. This is several times as fast as the compiler's own conversion.
+// The double nearest to a whole number of up to 106 bits, several times as fast as by a cast.
 inline double real(Wide whole) {
+  if (whole == int64_t(whole)) return double(int64_t(whole));
+  // Both halves convert exactly, so the only rounding is in their sum.
   constexpr int kLowBits = 53;
   constexpr int64_t kLowSpan = int64_t{1} << kLowBits;
   const int64_t high = int64_t(whole >> kLowBits), low = int64_t(whole & (kLowSpan - 1));
   return double(high) * double(kLowSpan) + double(low);
 }
-inline double real(double whole) { return whole; }
 
 inline Index padded(Index width) { return (width + kLanes<int32_t> - 1) & -kLanes<int32_t>; }
 
@@ -32,18 +32,20 @@ template <class T, class ValueAt>
   for (Index x = 0, end = padded(width); x < end; ++x) row[x] = value_at(x);
 }
 
-// Covers a row that has no padding, such as the image's, by calling `body(x, lanes)` for vectors
-// that start at x. The last one overlaps its neighbour, and a short row has vectors of one lane.
+// Covers a row of the image, whose pixels are `stride` apart, by calling `body(x, x · stride,
+// lanes)` for vectors that start at x. There is no padding, so the last vector overlaps its
+// neighbour. A row that is short or strided has vectors of one lane.
 template <class Body>
-[[gnu::always_inline]] inline void cover_row(Index width, const Body& body) {
+[[gnu::always_inline]] inline void cover_row(Index width, Index stride, const Body& body) {
   constexpr Index kCount = kLanes<int32_t>;
-  if (width < kCount) {
-    for (Index x = 0; x < width; ++x) body(x, std::integral_constant<Index, 1>{});
+  if (width < kCount || stride != 1) {
+    for (Index x = 0; x < width; ++x) body(x, x * stride, std::integral_constant<Index, 1>{});
     return;
   }
-  for (Index x = 0; x < width; x += kCount) {
-    body(min(x, width - kCount), std::integral_constant<Index, kCount>{});
-  }
+  constexpr std::integral_constant<Index, kCount> lanes;
+  const Index last = width - kCount;
+  for (Index x = 0; x < last; x += kCount) body(x, x, lanes);
+  body(last, last, lanes);
 }
 
 template <Index kCount, class T>

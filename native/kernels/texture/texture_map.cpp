@@ -83,7 +83,7 @@ class TileMapper {
   }
 
   Index start_of_row(Index y) const {
-    return flat_index(job_.texture, tile_.begin[0], tile_.begin[1] + y, tile_.begin[2]);
+    return job_.axes.place(tile_.begin[0], tile_.begin[1] + y, tile_.begin[2]);
   }
 
   // Sums are divided by `counts`. A pixel whose count is 0, or which is masked, gets NaN.
@@ -91,10 +91,10 @@ class TileMapper {
                                    const double* counts) const {
     float* out = out_ + feature * map_size_ + start_of_row(y);
     const uint8_t* mask = mask_ ? mask_ + start_of_row(y) : nullptr;
-    const Index to_next_row = job_.texture.image.shape[2];
-    cover_row(tile_.length(2), [=](Index x, auto lanes) {
+    const Index to_next_row = job_.axes.strides[1];
+    cover_row(tile_.length(2), job_.axes.strides[2], [=](Index x, Index place, auto lanes) {
       // A store that misses the cache would hold up all the later ones, those to scratch included.
-      prefetch(out, (x + to_next_row) * sizeof(float), 1);
+      prefetch(out, (place + to_next_row) * sizeof(float), 1);
       const auto count = load_rounded<lanes>(counts + x);
       Vec<float, lanes> values;
       if (row.form == FeatureRow::kValues) {
@@ -110,15 +110,18 @@ class TileMapper {
       }
       const auto nothing = float(kNaN) - Vec<float, lanes>{};
       values = count > 0 ? values : nothing;
-      if (mask) values = widen(load_lanes<lanes>(mask + x)) != 0 ? values : nothing;
-      store(out + x, values);
+      if (mask) values = widen(load_lanes<lanes>(mask + place)) != 0 ? values : nothing;
+      store(out + place, values);
     });
   }
 
   void write_nothing() const {
     for (Index f = 0; f < job_.wanted.count; ++f) {
       for (Index y = 0; y < tile_.length(1); ++y) {
-        fill(out_ + f * map_size_ + start_of_row(y), tile_.length(2), float(kNaN));
+        float* out = out_ + f * map_size_ + start_of_row(y);
+        cover_row(tile_.length(2), job_.axes.strides[2], [=](Index, Index place, auto lanes) {
+          store(out + place, float(kNaN) - Vec<float, lanes>{});
+        });
       }
     }
   }
@@ -128,7 +131,8 @@ class TileMapper {
     for (Index y = 0; y < tile_.length(1); ++y) {
       const uint8_t* row = mask_ + start_of_row(y);
       uint8_t in_use = 0;
-      for (Index x = 0, width = tile_.length(2); x < width; ++x) in_use |= row[x];
+      for (Index x = 0, width = tile_.length(2); x < width; ++x)
+        in_use |= row[x * job_.axes.strides[2]];
       if (in_use) return false;
     }
     return true;
@@ -163,9 +167,10 @@ Tiling choose_tiles(const MapJob& job) {
   // Windows are filled from empty at a tile's edge, and it must be long enough to pay for that.
   constexpr Index kRadiiPerSide = 8;
   const bool is_small = job.needs.any_counting() || job.texture.offsets.shape[0] > 1;
-  const Index height = is_small ? kSmallHeight : max(kLargeHeight, kRadiiPerSide * job.radii[1]);
-  const Index width = max(is_small ? kSmallWidth : kLargeWidth, kRadiiPerSide * job.radii[2]);
-  const Index* shape = job.texture.image.shape;
+  const Index height =
+      is_small ? kSmallHeight : max(kLargeHeight, kRadiiPerSide * job.axes.radii[1]);
+  const Index width = max(is_small ? kSmallWidth : kLargeWidth, kRadiiPerSide * job.axes.radii[2]);
+  const Index* shape = job.axes.shape;
   return {cut(shape[1], height, WindowCounts::kTallestBand), cut(shape[2], width, padded(1))};
 }
 
@@ -182,22 +187,19 @@ double nanoseconds(const MapJob& job) {
 void texture_map(Context& context, const Texture& texture, const Index radii[3],
                  const Features& wanted, const View& out) {
   if (size(out) == 0) return;
-  const Index* shape = texture.image.shape;
-  Index most_pairs = 1;
-  for (int axis = 0; axis < 3; ++axis) most_pairs *= min(2 * radii[axis] + 1, shape[axis]);
-  const MapJob job(context, texture, radii, wanted, most_pairs);
-
+  const MapJob job(context, texture, radii, wanted);
   const Tiling tiling = choose_tiles(job);
   const Chunks &rows = tiling.rows, &columns = tiling.columns;
   const Index tiles_per_plane = rows.count() * columns.count();
-  parallel_region(context, shape[0] * tiles_per_plane, nanoseconds(job), [&](Tasks& tasks) {
-    TileMapper mapper(job, out);
-    for (Index task; tasks.next(task);) {
-      const Index z = task / tiles_per_plane, tile = task % tiles_per_plane;
-      const Index y = tile / columns.count(), x = tile % columns.count();
-      mapper.map({{z, rows.begin(y), columns.begin(x)}, {z + 1, rows.end(y), columns.end(x)}});
-    }
-  });
+  parallel_region(
+      context, job.axes.shape[0] * tiles_per_plane, nanoseconds(job), [&](Tasks& tasks) {
+        TileMapper mapper(job, out);
+        for (Index task; tasks.next(task);) {
+          const Index z = task / tiles_per_plane, tile = task % tiles_per_plane;
+          const Index y = tile / columns.count(), x = tile % columns.count();
+          mapper.map({{z, rows.begin(y), columns.begin(x)}, {z + 1, rows.end(y), columns.end(x)}});
+        }
+      });
 }
 
 }  // namespace imkern::IMKERN_ISA

@@ -15,8 +15,8 @@
 //     plane               0  1  2  0  1  2  0
 #pragma once
 
+#include "kernels/texture/map_axes.hpp"
 #include "kernels/texture/map_rows.hpp"
-#include "kernels/texture/pairs.hpp"
 
 namespace imkern {
 namespace {
@@ -60,18 +60,22 @@ class PairRow {
 
 class TilePairs {
  public:
-  TilePairs(Context& context, const Texture& texture, const Index* radii)
-      : texture_(texture), radii_(radii), pacer_(context) {}
+  TilePairs(Context& context, const Texture& texture, const MapAxes& axes)
+      : texture_(texture), axes_(axes), pacer_(context) {}
 
   // Lays out the grid for a tile, which lies in one plane. Returns false if no window has a pair.
   bool locate(const Box& tile, const Offset& offset) {
-    for (int axis = 0; axis < 3; ++axis) {
-      if (abs(offset.steps[axis]) > 2 * radii_[axis]) return false;
-    }
     tile_ = tile;
-    steps_ = offset.steps;
     to_partner_ = offset.flat;
-    anchors_ = offset.anchors(windows_of(tile));
+    for (int axis = 0; axis < 3; ++axis) {
+      const Index step = steps_[axis] = offset.steps[axes_.order[axis]], radius = axes_.radii[axis];
+      if (abs(step) > 2 * radius) return false;
+      // The pixels that are in some window, less those whose partners are not.
+      const Index begin = max<Index>(tile.begin[axis] - radius, 0);
+      const Index end = min(tile.end[axis] + radius, axes_.shape[axis]);
+      anchors_.begin[axis] = begin + max<Index>(0, -step);
+      anchors_.end[axis] = end - max<Index>(0, step);
+    }
     return anchors_.size() > 0;
   }
 
@@ -97,8 +101,8 @@ class TilePairs {
   // `row` has been cleared for this grid's width.
   void read(Index number, const PairRow& row) {
     const Index planes = anchors_.length(0);
-    const Index anchor = flat_index(texture_, anchors_.begin[0] + number % planes,
-                                    anchors_.begin[1] + number / planes, anchors_.begin[2]);
+    const Index anchor = axes_.place(anchors_.begin[0] + number % planes,
+                                     anchors_.begin[1] + number / planes, anchors_.begin[2]);
     const uint8_t* mask = static_cast<const uint8_t*>(texture_.mask.data);
     visit_levels(texture_, [&](const auto* image) {
       if (mask) return read_pairs<true>(image + anchor, mask + anchor, row);
@@ -108,20 +112,11 @@ class TilePairs {
   }
 
  private:
-  // All the pixels that are in the window of some pixel of the box.
-  Box windows_of(Box box) const {
-    for (int axis = 0; axis < 3; ++axis) {
-      box.begin[axis] -= radii_[axis];
-      box.end[axis] += radii_[axis];
-    }
-    return box.intersect(whole(texture_));
-  }
-
   Span reach_along(int axis, Index window) const {
     const Index center = tile_.begin[axis] + window - anchors_.begin[axis], step = steps_[axis];
     // The window loses the anchors at the end that the step points to.
-    return {center - radii_[axis] + max<Index>(0, -step),
-            center + radii_[axis] + 1 - max<Index>(0, step)};
+    return {center - axes_.radii[axis] + max<Index>(0, -step),
+            center + axes_.radii[axis] + 1 - max<Index>(0, step)};
   }
 
   Span clipped(int axis, Span span) const {
@@ -135,13 +130,13 @@ class TilePairs {
     const Index to_partner = to_partner_;
     int32_t *in_use = row[kInUse], *sums = row[kLevelSum];
     int32_t *differences = row[kLevelDifference], *places = row[kTablePlace];
-    cover_row(width(), [=](Index x, auto lanes) {
-      const auto i = widen(load_lanes<lanes>(levels + x));
-      const auto j = widen(load_lanes<lanes>(levels + x + to_partner));
+    cover_row(width(), axes_.strides[2], [=](Index x, Index place, auto lanes) {
+      const auto i = widen(load_lanes<lanes>(levels + place));
+      const auto j = widen(load_lanes<lanes>(levels + place + to_partner));
       const auto keep = [&] {
         if constexpr (kMasked) {
-          return widen(min(load_lanes<lanes>(mask + x), load_lanes<lanes>(mask + x + to_partner))) >
-                 0;
+          return widen(min(load_lanes<lanes>(mask + place),
+                           load_lanes<lanes>(mask + place + to_partner))) > 0;
         } else {
           return ~Vec<int32_t, lanes>{};
         }
@@ -154,11 +149,10 @@ class TilePairs {
   }
 
   const Texture& texture_;
-  const Index* radii_;
+  const MapAxes& axes_;
   Pacer pacer_;
   Box tile_{}, anchors_{};
-  const int64_t* steps_ = nullptr;
-  Index to_partner_ = 0;
+  Index steps_[3] = {}, to_partner_ = 0;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "kernels/texture/window_distributions.hpp"
 #include "kernels/texture/window_matrices.hpp"
+#include "kernels/texture/window_moments.hpp"
 #include "kernels/texture/window_sums.hpp"
 
 namespace imkern::IMKERN_ISA {
@@ -20,6 +21,13 @@ struct Ingredients {
     return distributions[kJoint] || distributions[kSum] || distributions[kDifference];
   }
   bool any_counting() const { return any_distribution() || afresh.size(); }
+  // A matrix's cells are listed as they are met, which decides how a sum over them is rounded.
+  bool depends_on_order() const {
+    for (const Feature feature : afresh) {
+      if (feature != Feature::maximum) return true;
+    }
+    return false;
+  }
 
   Terms terms;
   bool distributions[kDistributions] = {};
@@ -93,53 +101,33 @@ struct Ingredients {
   }
 };
 
-// The central moment of some order, from the sums of the powers 0 to kOrder of n whole numbers.
-// `share` is 1 / n. Exact is double where the sums fit one, and Wide otherwise.
-//
-// Moments about a whole number m near the mean are whole too, and no step towards them is larger
-// than the largest sum. They are exact, and lose nothing when they are moved to the mean.
-template <int kOrder, class Exact>
-[[gnu::always_inline]] inline double central_moment(const Exact (&sums)[kOrder + 1], double share) {
-  // Adding 2^52 leaves no bits for a fraction.
-  const double nearest = real(sums[1]) * share + 0x1p52 - 0x1p52;
-  const Exact m = sizeof(Exact) == sizeof(double) ? Exact(nearest) : Exact(int64_t(nearest));
-  const Exact mn = m * sums[0], s1 = sums[1], s2 = sums[2];
-  const double shift = real(s1 - mn) * share;
-  const double m2 = real(s2 - m * (2 * s1 - mn)) * share;
-  if constexpr (kOrder == 2) {
-    return m2 - shift * shift;
-  } else {
-    const Exact s3 = sums[3];
-    const double m3 = real(s3 - m * (3 * s2 - m * (3 * s1 - mn))) * share;
-    if constexpr (kOrder == 3) {
-      return m3 - shift * (3 * m2 - 2 * shift * shift);
-    } else {
-      const double m4 = real(sums[4] - m * (4 * s3 - m * (6 * s2 - m * (4 * s1 - mn)))) * share;
-      return m4 - shift * (4 * m3 - shift * (6 * m2 - 3 * shift * shift));
-    }
-  }
+// No window holds more pixels than this, and so no more pairs.
+inline Index most_pairs(const Texture& texture, const Index* radii) {
+  Index pixels = 1;
+  for (int axis = 0; axis < 3; ++axis)
+    pixels *= min(2 * radii[axis] + 1, texture.image.shape[axis]);
+  return pixels;
 }
 
-// What all the threads share. No window holds more than `most_pairs`.
+// What all the threads share.
 struct MapJob {
-  MapJob(Context& context_, const Texture& texture_, const Index* radii_, const Features& wanted_,
-         Index most_pairs)
+  MapJob(Context& context_, const Texture& texture_, const Index* radii, const Features& wanted_)
       : context(context_),
         texture(texture_),
-        radii(radii_),
         wanted(wanted_),
-        needs(wanted, texture.levels, most_pairs),
+        needs(wanted, texture.levels, most_pairs(texture, radii)),
+        axes(texture, radii, /*may_turn=*/!needs.depends_on_order()),
         afresh{needs.afresh.data(), needs.afresh.size(), wanted.first_level, wanted.log_of_base},
-        steps(context, most_pairs,
+        steps(context, most_pairs(texture, radii),
               {/*kDoubled=*/needs.any_distribution(), /*kMirrored=*/needs.distributions[kJoint],
                /*kSingle=*/needs.distributions[kMargin],
                /*kIgnored=*/texture.mask.data != nullptr}) {}
 
   Context& context;
   const Texture& texture;
-  const Index* radii;
   const Features& wanted;
   Ingredients needs;
+  MapAxes axes;
   Features afresh;
   CountSteps steps;
 };
@@ -165,8 +153,10 @@ class WindowFeatures {
  public:
   explicit WindowFeatures(const MapJob& job)
       : job_(job),
-        pairs_(job.context, job.texture, job.radii),
+        pairs_(job.context, job.texture, job.axes),
         sums_(job.needs.terms, pairs_),
+        of_sums_(&sums_[kS1]),
+        of_differences_(&sums_[kD1]),
         distributions_(job.context, job.needs.distributions, job.steps, job.texture.levels, pairs_),
         matrices_(job.context, job.afresh, job.texture.levels, pairs_) {}
 
@@ -176,8 +166,7 @@ class WindowFeatures {
     sums_.start();
     if (job_.needs.any_distribution()) distributions_.start();
     if (job_.afresh.count) matrices_.start();
-    values_.assign(padded(tile.length(2)), 0);
-    tendencies_.assign(padded(tile.length(2)), 0);
+    values_.reset(padded(tile.length(2)));
     return true;
   }
 
@@ -186,7 +175,8 @@ class WindowFeatures {
     sums_.move_to(pairs_.window_rows(y));
     if (job_.needs.any_distribution()) distributions_.move_to(y, pair_counts());
     if (job_.afresh.count) matrices_.move_to(y, pair_counts());
-    has_tendencies_ = false;
+    of_sums_.move_on();
+    of_differences_.move_on();
   }
 
   const double* pair_counts() const { return sums_.counts(); }
@@ -200,7 +190,7 @@ class WindowFeatures {
       case Feature::difference_average:
         return mean(kD1);
       case Feature::difference_variance:
-        return {moment<2>(kD1, values_)};
+        return moment<2>(of_differences_);
       case Feature::homogeneity:
         return mean_weight(kHomogeneity);
       case Feature::homogeneity_normalized:
@@ -217,11 +207,11 @@ class WindowFeatures {
         return mean_level_sum(1);
       case Feature::sum_variance:
       case Feature::cluster_tendency:
-        return {tendencies()};
+        return moment<2>(of_sums_);
       case Feature::cluster_shade:
-        return {moment<3>(kS1, values_)};
+        return moment<3>(of_sums_);
       case Feature::cluster_prominence:
-        return {moment<4>(kS1, values_)};
+        return moment<4>(of_sums_);
       case Feature::variance:
         return of_covariances([](double variance, double) { return variance; });
       case Feature::deviation:
@@ -278,45 +268,21 @@ class WindowFeatures {
             FeatureRow::kSums, scale};
   }
 
-  // A central moment of s or d, whose first power is the summand `first`.
   template <int kOrder>
-  const double* moment(Summand first, const Buffer<double>& out) {
-    const double *counts = pair_counts(), *shares = sums_.shares();
-    const BoxSum* powers = &sums_[first];
-    const Index windows = pairs_.windows_across();
-    if (powers[kOrder - 1].is_wide()) {
-      for (Index x = 0; x < windows; ++x) {
-        Wide sums[kOrder + 1] = {int64_t(counts[x])};
-        unroll<kOrder>([&](auto k) { sums[k + 1] = powers[k].exact(x); });
-        out[x] = central_moment<kOrder>(sums, shares[x]);
-      }
-    } else {
-      const double* rows[kOrder + 1] = {counts};
-      unroll<kOrder>([&](auto k) { rows[k + 1] = powers[k].reals(); });
-      fill_row(out.data(), windows, [=](Index x) {
-        double sums[kOrder + 1];
-        unroll<kOrder + 1>([&](auto k) { sums[k] = rows[k][x]; });
-        return central_moment<kOrder>(sums, shares[x]);
-      });
-    }
-    return out.data();
-  }
-
-  // The variance of s, which several features use.
-  const double* tendencies() {
-    if (!has_tendencies_) moment<2>(kS1, tendencies_);
-    has_tendencies_ = true;
-    return tendencies_.data();
+  FeatureRow moment(WindowMoments& moments) {
+    return each_window(
+        moments.central<kOrder>(pairs_.windows_across(), pair_counts(), sums_.shares()));
   }
 
   // `formula(variance of i, covariance of i and j)`. The matrix is symmetric, so these are a
-  // quarter of the tendency plus and minus the contrast.
+  // quarter of the variance of s, plus and minus the contrast.
   template <class Formula>
   FeatureRow of_covariances(Formula formula) {
-    const double *tendency = tendencies(), *d2 = sums_[kD2].reals(), *shares = sums_.shares();
+    const double *d2 = sums_[kD2].reals(), *shares = sums_.shares();
+    const auto tendency_at = of_sums_.central<2>(pairs_.windows_across(), pair_counts(), shares);
     return each_window([=](Index x) {
-      const double contrast = d2[x] * shares[x];
-      return formula((tendency[x] + contrast) / 4, (tendency[x] - contrast) / 4);
+      const double tendency = tendency_at(x), contrast = d2[x] * shares[x];
+      return formula((tendency + contrast) / 4, (tendency - contrast) / 4);
     });
   }
 
@@ -364,10 +330,10 @@ class WindowFeatures {
   const MapJob& job_;
   TilePairs pairs_;
   WindowSums sums_;
+  WindowMoments of_sums_, of_differences_;
   WindowDistributions distributions_;
   WindowMatrices matrices_;
-  Buffer<double> values_, tendencies_;
-  bool has_tendencies_ = false;
+  Buffer<double> values_;
 };
 
 }  // namespace
