@@ -6,6 +6,9 @@
 //
 // The sums are the narrowest integers that hold a window's worth. They are exact, so their width
 // changes no result, and they may wrap round on the way.
+//
+// With a mask, the pairs in use have to be counted in the same way. Where a sum leaves enough of
+// its bits free, the count rides along in those for next to nothing.
 #pragma once
 
 #include "kernels/texture/tile_pairs.hpp"
@@ -41,6 +44,13 @@ class BoxSum {
     bytes_ = fits_32_bits ? 4 : term.largest_sum < most_in_64_bits ? 8 : 16;
   }
 
+  // Takes on the counting of the pairs in use, and returns true, if there are bits for it.
+  bool carry_counts(Index most_pairs) {
+    if (bytes_ != 4) return false;
+    for (sum_bits_ = 0; Index(term_.largest_sum) >> sum_bits_;) ++sum_bits_;
+    return carries_counts_ = most_pairs << sum_bits_ <= UINT32_MAX;
+  }
+
   // Empties the columns.
   void start(const TilePairs& pairs) {
     width_ = pairs.width();
@@ -51,23 +61,39 @@ class BoxSum {
     const Index length = margin_ + max(padded(width_), reach_.end + padded(windows_));
     columns_.assign(length * bytes_, 0);
     reals_.assign(padded(windows_), 0);
+    if (carries_counts_ || term_.quantity == kInUse) counts_.reset(padded(windows_));
     if (is_wide()) wides_.assign(padded(windows_), 0);
   }
 
   // Adds one row of pairs to the columns, and takes another away.
   void exchange(const PairRow& entering, const PairRow& leaving) {
-    const int32_t *in = entering[term_.quantity], *out = leaving[term_.quantity];
-    if (bytes_ == 4) return exchange_as<uint32_t>(in, out);
-    if (bytes_ == 8) return exchange_as<uint64_t>(in, out);
-    exchange_as<Wide>(in, out);
+    if (carries_counts_) return exchange_as<uint32_t, true>(entering, leaving);
+    if (bytes_ == 4) return exchange_as<uint32_t>(entering, leaving);
+    if (bytes_ == 8) return exchange_as<uint64_t>(entering, leaving);
+    exchange_as<Wide>(entering, leaving);
   }
 
   // Finds the sums of the row of windows whose pairs are in the columns.
   void add_up() {
-    if (bytes_ == 4) return add_up_vectors<uint32_t>();
-    if (bytes_ == 8) return add_up_vectors<uint64_t>();
+    double* reals = reals_.data();
+    int32_t* counts = counts_.data();
+    const auto keep_sums = [=](Index x, auto sums) { store_reals(reals + x, sums); };
+    if (term_.quantity == kInUse) {
+      return add_up_vectors<uint32_t>([=](Index x, auto sums) { store(counts + x, sums); });
+    }
+    if (carries_counts_) {
+      return add_up_vectors<uint32_t>([=, bits = sum_bits_](Index x, Vec<uint32_t> both) {
+        store(counts + x, both >> bits);
+        keep_sums(x, both & ((1u << bits) - 1));
+      });
+    }
+    if (bytes_ == 4) return add_up_vectors<uint32_t>(keep_sums);
+    if (bytes_ == 8) return add_up_vectors<uint64_t>(keep_sums);
     add_up_wide();
   }
+
+  // The numbers of pairs in use, if it carries them or they are what it sums.
+  const int32_t* counts() const { return counts_.data(); }
 
   // The sums as doubles. Those of a power are exact unless they are wide.
   const double* reals() const { return reals_.data(); }
@@ -80,23 +106,30 @@ class BoxSum {
     return reinterpret_cast<Sum*>(columns_.data()) + margin_;
   }
 
-  template <class Sum>
-  void exchange_as(const int32_t* in, const int32_t* out) {
-    if (term_.table) return exchange_entries(columns<Sum>(), in, out);
-    if (term_.power == 1) return exchange_powers<1>(columns<Sum>(), in, out);
-    if (term_.power == 2) return exchange_powers<2>(columns<Sum>(), in, out);
-    if (term_.power == 3) return exchange_powers<3>(columns<Sum>(), in, out);
-    exchange_powers<4>(columns<Sum>(), in, out);
+  template <class Sum, bool kCounts = false>
+  void exchange_as(const PairRow& in, const PairRow& out) {
+    if (term_.table)
+      return exchange_entries(columns<Sum>(), in[term_.quantity], out[term_.quantity]);
+    if (term_.power == 1) return exchange_powers<1, kCounts>(columns<Sum>(), in, out);
+    if (term_.power == 2) return exchange_powers<2, kCounts>(columns<Sum>(), in, out);
+    if (term_.power == 3) return exchange_powers<3, kCounts>(columns<Sum>(), in, out);
+    exchange_powers<4, kCounts>(columns<Sum>(), in, out);
   }
 
-  template <int kPower, class Sum>
-  [[gnu::noinline]] void exchange_powers(Sum* __restrict sums, const int32_t* in,
-                                         const int32_t* out) const {
+  template <int kPower, bool kCounts, class Sum>
+  [[gnu::noinline]] void exchange_powers(Sum* __restrict sums, const PairRow& entering,
+                                         const PairRow& leaving) const {
+    const int32_t *in = entering[term_.quantity], *out = leaving[term_.quantity];
+    const int32_t *in_use = entering[kInUse], *out_of_use = leaving[kInUse];
+    const int bits = sum_bits_;
     const auto power = [](uint32_t base) {
       const Sum square = Sum(base) * base;
       return kPower == 1 ? base : kPower == 2 ? square : square * (kPower == 3 ? base : square);
     };
-    for (Index x = 0, end = padded(width_); x < end; ++x) sums[x] += power(in[x]) - power(out[x]);
+    for (Index x = 0, end = padded(width_); x < end; ++x) {
+      const Sum counted = kCounts ? uint32_t(in_use[x] - out_of_use[x]) << bits : 0;
+      sums[x] += power(in[x]) - power(out[x]) + counted;
+    }
   }
 
   template <class Sum>
@@ -111,12 +144,11 @@ class BoxSum {
     }
   }
 
-  template <class Sum>
-  [[gnu::noinline]] void add_up_vectors() {
+  template <class Sum, class Keep>
+  [[gnu::noinline]] void add_up_vectors(const Keep keep) {
     constexpr Index kStep = kLanes<Sum>;
     const Sum* entering = columns<Sum>() + reach_.end - 1;
     const Sum* leaving = columns<Sum>() + reach_.begin - 1;
-    double* reals = reals_.data();
     Vec<Sum> before{};  // in every lane, the sum of the window before this vector's
     const auto sums_from = [&](Index x) {
       const Vec<Sum> changes = running_totals<sizeof(Sum)>(load(entering + x) - load(leaving + x));
@@ -126,7 +158,7 @@ class BoxSum {
     };
     // The window comes in from the left, where it is empty.
     for (Index x = -round_up(max<Index>(0, reach_.end - 1), kStep); x < 0; x += kStep) sums_from(x);
-    for (Index x = 0, end = windows_; x < end; x += kStep) store_reals(reals + x, sums_from(x));
+    for (Index x = 0, end = windows_; x < end; x += kStep) keep(x, sums_from(x));
   }
 
   [[gnu::noinline]] void add_up_wide() {
@@ -143,6 +175,8 @@ class BoxSum {
 
   Term term_{};
   Index bytes_ = 0;  // of one sum
+  bool carries_counts_ = false;
+  int sum_bits_ = 0;  // the counts are above these
 
   Index width_ = 0, windows_ = 0;
   Span reach_{};
@@ -151,6 +185,7 @@ class BoxSum {
 
   Buffer<double> reals_;
   Buffer<Wide> wides_;
+  Buffer<int32_t> counts_;
 };
 
 }  // namespace

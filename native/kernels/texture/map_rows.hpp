@@ -55,6 +55,18 @@ Vec<T, kCount> load_lanes(const T* values) {
   return vector;
 }
 
+template <Index kCount>
+Vec<double, kCount> load_reals(const int32_t* values) {
+  const auto whole = load_lanes<kCount>(values);
+  // GCC would convert these in two halves.
+#if defined(__AVX512BW__)
+  if constexpr (kCount == 8) return _mm512_cvtepi32_pd(__m256i(whole));
+#elif defined(__AVX2__)
+  if constexpr (kCount == 4) return _mm256_cvtepi32_pd(__m128i(whole));
+#endif
+  return __builtin_convertvector(whole, Vec<double, kCount>);
+}
+
 // Makes uint8 or uint16 lanes into a vector of int32. GCC would convert them one by one.
 template <class V>
 auto widen(V narrow) {

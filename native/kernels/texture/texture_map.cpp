@@ -64,21 +64,24 @@ class TileMapper {
     const Index features = job_.wanted.count, stride = padded(tile_.length(2));
     for (Index y = 0; y < tile_.length(1); ++y) {
       windows_.move_to(y);
-      const double* pairs = windows_.pair_counts();
-      const auto add_where_found = [=](double* totals, const auto& values_at) {
-        for (Index x = 0; x < stride; x += kLanes<double>) {
-          const Vec<double> total = load(totals + x);
-          store(totals + x, load(pairs + x) > 0 ? total + values_at(x) : total);
-        }
-      };
-      add_where_found(&offsets_seen_[y * stride], [](Index) { return 1.0; });
-      for (Index f = 0; f < features; ++f) {
-        const FeatureRow row = windows_.find(job_.wanted.list[f]);
-        add_where_found(&totals_[(y * features + f) * stride], [=](Index x) {
-          const Vec<double> numbers = load(row.numbers + x);
-          return row.form == FeatureRow::kValues ? numbers : numbers / load(pairs + x) * row.scale;
-        });
+      const int32_t* pairs = windows_.pair_counts();
+      int32_t* seen = &offsets_seen_[y * stride];
+      for (Index x = 0; x < stride; x += kLanes<int32_t>) {
+        store(seen + x, load(seen + x) + min(load(pairs + x), splat(1)));
       }
+      for (Index f = 0; f < features; ++f) {
+        add_row(&totals_[(y * features + f) * stride], windows_.find(job_.wanted.list[f]), pairs);
+      }
+    }
+  }
+
+  // Adds a feature of the windows that have a pair.
+  [[gnu::noinline]] void add_row(double* totals, const FeatureRow row, const int32_t* pairs) const {
+    for (Index x = 0, width = tile_.length(2); x < width; x += kLanes<double>) {
+      const Vec<double> count = load_reals<kLanes<double>>(pairs + x), total = load(totals + x);
+      Vec<double> values = load(row.numbers + x);
+      if (row.form != FeatureRow::kValues) values = values / count * row.scale;
+      store(totals + x, count > 0 ? total + values : total);
     }
   }
 
@@ -88,14 +91,14 @@ class TileMapper {
 
   // Sums are divided by `counts`. A pixel whose count is 0, or which is masked, gets NaN.
   [[gnu::noinline]] void write_row(Index feature, Index y, const FeatureRow row,
-                                   const double* counts) const {
+                                   const int32_t* counts) const {
     float* out = out_ + feature * map_size_ + start_of_row(y);
     const uint8_t* mask = mask_ ? mask_ + start_of_row(y) : nullptr;
     const Index to_next_row = job_.axes.strides[1];
     cover_row(tile_.length(2), job_.axes.strides[2], [=](Index x, Index place, auto lanes) {
       // A store that misses the cache would hold up all the later ones, those to scratch included.
       prefetch(out, (place + to_next_row) * sizeof(float), 1);
-      const auto count = load_rounded<lanes>(counts + x);
+      const auto count = __builtin_convertvector(load_lanes<lanes>(counts + x), Vec<float, lanes>);
       Vec<float, lanes> values;
       if (row.form == FeatureRow::kValues) {
         values = load_rounded<lanes>(row.numbers + x);
@@ -104,7 +107,7 @@ class TileMapper {
         values = load_rounded<lanes>(row.numbers + x) / count * float(row.scale);
       } else {
         values = rounded<lanes>([&](Index i, auto half) {
-          return load_lanes<half>(row.numbers + x + i) / load_lanes<half>(counts + x + i) *
+          return load_lanes<half>(row.numbers + x + i) / load_reals<half>(counts + x + i) *
                  row.scale;
         });
       }
@@ -146,8 +149,8 @@ class TileMapper {
   WindowFeatures windows_;
 
   // For the mean of several offsets.
-  Buffer<double> totals_;        // by row of the tile, then by feature, then by column
-  Buffer<double> offsets_seen_;  // for each pixel, how many offsets have found a pair
+  Buffer<double> totals_;         // by row of the tile, then by feature, then by column
+  Buffer<int32_t> offsets_seen_;  // for each pixel, how many offsets have found a pair
 };
 
 // How each plane is cut into tiles.

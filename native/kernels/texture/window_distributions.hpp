@@ -83,12 +83,12 @@ class WindowDistributions {
   }
 
   // Moves down to the tile's row y, whose windows hold so many pairs each.
-  void move_to(Index y, const double* pair_counts) {
+  void move_to(Index y, const int32_t* pair_counts) {
     for (int d = 0; d < kDistributions; ++d) {
       if (!wanted_[d]) continue;
       double *entropies = entropies_[d].data(), *squares = squares_[d].data();
       counts_[d].for_each_window(y, [=, &steps = steps_](Index x, Wide terms, int64_t sum) {
-        entropies[x] = steps.total_entropy(terms, Index(pair_counts[x]));
+        entropies[x] = steps.total_entropy(terms, pair_counts[x]);
         squares[x] = double(sum);
       });
     }

@@ -179,7 +179,7 @@ class WindowFeatures {
     of_differences_.move_on();
   }
 
-  const double* pair_counts() const { return sums_.counts(); }
+  const int32_t* pair_counts() const { return sums_.counts(); }
 
   // The result lasts until the next call.
   FeatureRow find(Feature feature) {
@@ -262,7 +262,8 @@ class WindowFeatures {
   }
 
   FeatureRow mean_level_sum(double scale) {
-    const double f = job_.wanted.first_level, *s1 = sums_[kS1].reals(), *counts = pair_counts();
+    const double f = job_.wanted.first_level, *s1 = sums_[kS1].reals();
+    const int32_t* counts = pair_counts();
     if (f == 0) return mean(kS1, scale);
     return {each_window([=](Index x) { return s1[x] + 2 * f * counts[x]; }).numbers,
             FeatureRow::kSums, scale};

@@ -33,7 +33,7 @@ class WindowMatrices {
   }
 
   // Moves down to the tile's row y, whose windows hold so many pairs each.
-  void move_to(Index y, const double* pair_counts) {
+  void move_to(Index y, const int32_t* pair_counts) {
     const Span rows = pairs_.window_rows(y);
     for (Index x = 0; x < pairs_.windows_across(); ++x) {
       if (pair_counts[x] > 0) find(rows, pairs_.window_columns(x), &values_[x]);

@@ -37,7 +37,7 @@ class WindowMoments {
   // Returns a function from x to the central moment of that window. `counts` are the windows'
   // numbers of pairs, and `shares` their reciprocals.
   template <int kOrder>
-  auto central(Index windows, const double* counts, const double* shares) {
+  auto central(Index windows, const int32_t* counts, const double* shares) {
     find_up_to<kOrder>(windows, counts, shares);
     const double *shifts = about_[0].data(), *second = about_[1].data();
     [[maybe_unused]] const double *third = about_[2].data(), *fourth = about_[3].data();
@@ -53,7 +53,7 @@ class WindowMoments {
 
  private:
   template <int kOrder>
-  void find_up_to(Index windows, const double* counts, const double* shares) {
+  void find_up_to(Index windows, const int32_t* counts, const double* shares) {
     if (found_ >= kOrder) return;
     if constexpr (kOrder == 1) {
       find_centers(windows, shares);
@@ -78,18 +78,18 @@ class WindowMoments {
   }
 
   template <int kPower>
-  void find(Index windows, const double* counts, const double* shares) {
-    const double *rows[kPower + 1] = {counts}, *centers = centers_.data();
-    unroll<kPower>([&](auto k) { rows[k + 1] = powers_[k].reals(); });
+  void find(Index windows, const int32_t* counts, const double* shares) {
+    const double *rows[kPower], *centers = centers_.data();
+    unroll<kPower>([&](auto k) { rows[k] = powers_[k].reals(); });
     fill_row(about_[kPower - 1].data(), windows, [=](Index x) {
-      double sums[kPower + 1];
-      unroll<kPower + 1>([&](auto k) { sums[k] = rows[k][x]; });
+      double sums[kPower + 1] = {double(counts[x])};
+      unroll<kPower>([&](auto k) { sums[k + 1] = rows[k][x]; });
       return sum_about<kPower>(centers[x], sums) * shares[x];
     });
   }
 
   template <int kPower>
-  [[gnu::noinline]] void find_wide(Index windows, const double* counts, const double* shares) {
+  [[gnu::noinline]] void find_wide(Index windows, const int32_t* counts, const double* shares) {
     double* __restrict about = about_[kPower - 1].data();
     for (Index x = 0; x < windows; ++x) {
       Wide sums[kPower + 1] = {uint32_t(counts[x])};

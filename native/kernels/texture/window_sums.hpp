@@ -44,6 +44,7 @@ class Terms {
 
   bool is_wanted(int summand) const { return wanted_[summand]; }
   const Term& operator[](int summand) const { return terms_[summand]; }
+  Index most_pairs() const { return most_pairs_; }
   Term of_counting() const { return power(kInUse, 1, 1); }
 
   // Weights are in fixed point. This is what a 1 in their sum is worth.
@@ -96,7 +97,7 @@ class WindowSums {
     for (int summand = 0; summand < kSummands; ++summand) {
       if (terms.is_wanted(summand)) keep(sums_[summand], terms[summand]);
     }
-    if (pairs.is_masked()) keep(masked_counts_, terms.of_counting());
+    if (pairs.is_masked()) counter_ = choose_counter(terms);
   }
 
   // Begins the grid that `pairs` has located.
@@ -128,14 +129,12 @@ class WindowSums {
   const BoxSum& operator[](int summand) const { return sums_[summand]; }
 
   // How many pairs each window holds.
-  const double* counts() const {
-    return pairs_.is_masked() ? masked_counts_.reals() : plain_counts_.data();
-  }
+  const int32_t* counts() const { return counter_ ? counter_->counts() : plain_counts_.data(); }
   // One pair's share of each window, or 1 in a window that has none.
   const double* shares() {
     if (!has_shares_) {
       fill_row(shares_.data(), pairs_.windows_across(),
-               [n = counts()](Index x) { return 1 / max(n[x], 1.0); });
+               [n = counts()](Index x) { return 1.0 / max(n[x], 1); });
     }
     has_shares_ = true;
     return shares_.data();
@@ -145,35 +144,51 @@ class WindowSums {
   void keep(BoxSum& sum, const Term& term) {
     sum.choose(term);
     kept_.push(&sum);
-    entering_.want(term.quantity);
-    leaving_.want(term.quantity);
-    no_pairs_.want(term.quantity);
+    read_also(term.quantity);
+  }
+
+  void read_also(Quantity quantity) {
+    entering_.want(quantity);
+    leaving_.want(quantity);
+    no_pairs_.want(quantity);
+  }
+
+  // The sum that is to count the pairs in use.
+  const BoxSum* choose_counter(const Terms& terms) {
+    read_also(kInUse);
+    for (BoxSum* sum : kept_) {
+      if (sum->carry_counts(terms.most_pairs())) return sum;
+    }
+    keep(counts_alone_, terms.of_counting());
+    return &counts_alone_;
   }
 
   void count_pairs(Index rows) {
     const Index windows = pairs_.windows_across();
-    if (!pairs_.is_masked()) {
+    if (!counter_) {
       // A window is a full rectangle, whose height changes only near the image's top and bottom.
       if (rows == counted_rows_) return;
       counted_rows_ = rows;
       const Span reach = pairs_.first_reach();
       const double begin = reach.begin, end = reach.end, width = pairs_.width(), height = rows;
-      fill_row(plain_counts_.data(), windows, [=](int32_t x) {
-        return height * (clamp(end + x, 0.0, width) - clamp(begin + x, 0.0, width));
+      fill_row(plain_counts_.data(), windows, [=](uint32_t x) {
+        return int32_t(height * (clamp(end + x, 0.0, width) - clamp(begin + x, 0.0, width)));
       });
     }
     has_shares_ = false;
   }
 
   TilePairs& pairs_;
-  BoxSum sums_[kSummands], masked_counts_;
+  BoxSum sums_[kSummands], counts_alone_;
   Buffer<BoxSum*> kept_;
+  const BoxSum* counter_ = nullptr;  // only with a mask
 
   Span rows_{};  // those that are in the sums
   PairRow entering_, leaving_, no_pairs_;
 
   Index counted_rows_ = 0;  // the height that plain_counts_ is for
-  Buffer<double> plain_counts_, shares_;
+  Buffer<int32_t> plain_counts_;
+  Buffer<double> shares_;
   bool has_shares_ = false;
 };
 
