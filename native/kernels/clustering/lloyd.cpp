@@ -5,8 +5,6 @@
 namespace imkern::IMKERN_ISA {
 namespace {
 
-constexpr int32_t kMissingLabel = -1;
-
 // At most 128 chunks, each long enough that its own sums are small beside its points.
 Chunks chunks_of(const Selection& points, Index clusters) {
   const Index count = points.count, features = points.features;
@@ -74,12 +72,25 @@ class Accumulator {
   Buffer<double> copies_;
 };
 
+// Roughly how long a sweep takes over one point, with this many centres to choose from.
+double nanoseconds_per_point(const Selection& points, Index rivals) {
+  return (points.features + 3) * (0.2 + 0.15 * rivals / kLanes<float>);
+}
+
+// Whether it is quicker to screen the missing pixels too than to gather the others.
+bool gaps_are_cheap(const Selection& points, const Screen& screen) {
+  const double gathering = (0.5 + 0.1 * points.features) * points.pixels;
+  const double wasted = nanoseconds_per_point(points, screen.count) * (points.pixels - points.count);
+  return !screen.sorted() && wasted < gathering;
+}
+
 // Labels the points if there is a screen, and fills `out` with the clusters' sums if it is present.
+// Without sums, `used` may flag those of the selected points that are not missing.
 void sweep(Context& context, const Selection& points, const Screen* screen, const View& labels,
-           const View& out) {
+           const View& out, const uint8_t* used = nullptr) {
   const Chunks chunks = chunks_of(points, out.data ? out.shape[0] : 1);
   const Index cells = out.data ? size(out) : 0, rivals = screen ? screen->count : 0;
-  const double cost = (points.features + 3) * (0.2 + 0.15 * rivals / kLanes<float>);
+  const double cost = nanoseconds_per_point(points, rivals);
   Buffer<double> partial(chunks.count() * cells);
   visit_points(points, [&](auto zero, auto features) {
     using T = decltype(zero);
@@ -91,9 +102,9 @@ void sweep(Context& context, const Selection& points, const Screen* screen, cons
       Labeller<T, decltype(features)> labeller(screen, features);
       Accumulator accumulator(cells, features);
       const auto take = [&](const Batch<T>& batch) {
-        int32_t* own = screen ? point_labels.place(batch) : point_labels.read(batch);
+        int32_t* own = screen ? point_labels.prepare(batch) : point_labels.read(batch);
         if (screen) {
-          labeller.label(batch.rows, batch.count, own);
+          labeller.label(batch.rows, used ? used + batch.begin : nullptr, batch.count, own);
           point_labels.write(batch, kMissingLabel);
         }
         if (cells) accumulator.add(batch.rows, batch.weights, own, batch.count);
@@ -118,6 +129,10 @@ void assign(Context& context, const Points& all, const View& centers, const View
             const View& sums) {
   const Selection points(context, all);
   const Screen screen(centers, points.count);
+  if (points.used && !sums.data && gaps_are_cheap(points, screen)) {
+    const Points every_pixel{all.values, View{}};
+    return sweep(context, Selection(context, every_pixel), &screen, labels, View{}, points.used);
+  }
   // With many clusters the sums need chunks too long to share out, so they get a pass of their own.
   const bool apart = sums.data && screen.count >= 64 &&
                      chunks_of(points, screen.count).count() < 8 * (context.workers() - 1);
@@ -142,7 +157,7 @@ double inertia(Context& context, const Points& all, const View& centers, const V
       PerPoint<double> point_distances(points, distances);
       const auto measure = [&](const Batch<T>& batch) {
         const int32_t* label = point_labels.read(batch);
-        double* each = distances.data ? point_distances.place(batch) : nullptr;
+        double* each = distances.data ? point_distances.prepare(batch) : nullptr;
         double sum = 0;
         for (Index i = 0; i < batch.count; ++i) {
           const T* point = batch.rows + i * features;

@@ -19,6 +19,8 @@
 namespace imkern {
 namespace {
 
+constexpr int32_t kMissingLabel = -1;
+
 // One thread's scratch for labelling points. It does nothing until it is given points, so the
 // screen may be null.
 template <class T, class Features>
@@ -31,14 +33,16 @@ class Labeller {
         shifted_(features * kTilePoints),
         group_minima_(screen ? screen->groups * PointStrip::kVectors : 0) {}
 
-  void label(const T* rows, Index count, int32_t* labels) {
+  // If there are flags in `used`, the rows that are not in use may hold anything, and get
+  // kMissingLabel. The screen must then be unsorted.
+  void label(const T* rows, const uint8_t* used, Index count, int32_t* labels) {
     if (kManyFeatures<Features> && screen_->sorted()) return label_in_order(rows, count, labels);
     // The centres are in their own order, so a winner's number is its label.
     const Index tile_bytes = kTilePoints * features_ * sizeof(T);
     for (Index i = 0; i < count; i += kTilePoints) {
       const T* tile = rows + i * features_;
       if (tile_bytes < kPrefetchAhead) prefetch(tile, kPrefetchAhead, tile_bytes);
-      label_tile(tile, min(kTilePoints, count - i), labels + i);
+      label_tile(tile, used ? used + i : nullptr, min(kTilePoints, count - i), labels + i);
     }
   }
 
@@ -59,7 +63,7 @@ class Labeller {
         std::memcpy(&tile_[i * features], rows + points[i] * features, features * sizeof(T));
       }
       int32_t winners[kTilePoints];
-      label_tile(tile_.data(), size, winners);
+      label_tile(tile_.data(), nullptr, size, winners);
       for (Index i = 0; i < size; ++i) labels[points[i]] = screen_->labels[winners[i]];
     }
   }
@@ -106,15 +110,36 @@ class Labeller {
   }
 
   // Writes the winners' numbers in the screen's order of centres.
-  void label_tile(const T* rows, Index count, int32_t* winners) {
+  void label_tile(const T* rows, const uint8_t* used, Index count, int32_t* winners) {
+    static_assert(kTilePoints == kWordPixels);
+    const uint64_t wanted = used ? word_at(used, 0, count) : ~uint64_t{0} >> (kTilePoints - count);
+    if (!wanted) return fill(winners, count, kMissingLabel);
     to_columns(rows, count, features_, columns_.data());
     shift_to_origin();
+    // At the origin, missing points cost the screen no more than others do.
+    if (used) replace_unwanted(wanted, features_, 0.0f, shifted_.data());
     // A strip writes whole vectors, for which a short tile has no room in `winners`.
     alignas(64) int32_t padded[kTilePoints];
     int32_t* target = count == kTilePoints ? winners : padded;
-    PointStrip::label_strips(*screen_, features_, shifted_.data(), rows, count,
+    PointStrip::label_strips(*screen_, features_, shifted_.data(), rows, count, wanted,
                              group_minima_.data(), target);
+    if (used) replace_unwanted(wanted, 1, kMissingLabel, target);
     if (target == padded) std::memcpy(winners, padded, count * sizeof(int32_t));
+  }
+
+  // In each of `count` columns, overwrites the entries whose bits in `wanted` are not set.
+  template <class Value>
+  static void replace_unwanted(uint64_t wanted, Index count, Value filler, Value* columns) {
+    Vec<int32_t> lane_bits;
+    unroll<kLanes<Value>>([&](auto lane) { lane_bits[lane.value] = 1 << lane; });
+    unroll<kTilePoints / kLanes<Value>>([&](auto v) {
+      const Index first = v * kLanes<Value>;
+      const Vec<int32_t> kept = lane_bits & int32_t(wanted >> first);
+      for (Index column = 0; column < count; ++column) {
+        Value* entries = columns + column * kTilePoints + first;
+        store(entries, kept ? load(entries) : splat(filler));
+      }
+    });
   }
 
   void shift_to_origin() {

@@ -103,8 +103,9 @@ class PointReader {
       : selection_(selection),
         features_(selection.features),
         batch_(whole_tiles(batch_values)),
-        values_(selection.points.values, batch_ * features_),
-        weights_(selection.points.weights, batch_) {}
+        piece_(selection.used ? whole_tiles(2 * kCachedValues) : 0),
+        values_(selection.points.values, max(batch_, piece_) * features_),
+        weights_(selection.points.weights, max(batch_, piece_)) {}
 
   // Calls `body(batch)` for points begin..end-1.
   template <class Body>
@@ -132,11 +133,11 @@ class PointReader {
 
   [[gnu::noinline]] Batch<T> gather(const Span& span, Index start) {
     const bool weighted = selection_.points.weights.data;
-    packed_rows_.reset(span.count * features_ + kPackingSlack);
-    packed_weights_.reset(weighted ? span.count + kPackingSlack : 0);
+    packed_rows_.reset(packing_room(span, features_));
+    packed_weights_.reset(weighted ? packing_room(span, 1) : 0);
     T* next_row = packed_rows_.data();
     double* next_weight = packed_weights_.data();
-    selection_.for_each_piece(span, whole_tiles(kCachedValues), [&](Index first, Index length) {
+    selection_.for_each_piece(selection_.in_whole_words(span), piece_, [&](Index first, Index length) {
       if (!selection_.any_used(first, length)) return;
       const uint8_t* used = selection_.used + first;
       const T* rows = values_.read(first * features_, length * features_);
@@ -145,11 +146,22 @@ class PointReader {
       if (!weighted) return;
       next_weight = pack(used, length, Single{}, weights_.read(first, length), next_weight);
     });
+    fetch_ahead(span);
     return {span, start, packed_rows_.data(), weighted ? packed_weights_.data() : nullptr};
+  }
+
+  // Gathering reads in bursts, so the next span is fetched while this one is worked on. Its place is
+  // a guess, which is right if the picture is contiguous.
+  void fetch_ahead(const Span& span) const {
+    const View& values = selection_.points.values;
+    const Index pixel_bytes = features_ * itemsize(values.dtype);
+    if (values.strides[values.ndim - 2] != pixel_bytes) return;
+    prefetch(values.data, span.end * pixel_bytes, min(span.end - span.begin, piece_) * pixel_bytes);
   }
 
   const Selection& selection_;
   Index features_, batch_;
+  Index piece_;  // the pixels to gather from at one time: enough for a batch with a few gaps
   Reader<T> values_;
   Reader<double> weights_;
   Buffer<T> packed_rows_;

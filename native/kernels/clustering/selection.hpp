@@ -26,6 +26,12 @@ struct Span {
   bool has_gaps() const { return count < end - begin; }
 };
 
+// How many values a span's packed list needs: up to a word of other pixels may follow its own, and
+// then a vector.
+inline Index packing_room(const Span& span, Index width) {
+  return (span.count + kWordPixels) * width + kLanes<int32_t>;
+}
+
 class Selection {
  public:
   Selection(Context& context, const Points& all)
@@ -45,17 +51,20 @@ class Selection {
     const Index block = block_of(point);
     Index to_skip = point - points_before_[block];
     for (Index pixel = block * kBlockPixels;; pixel += kWordPixels) {
-      uint64_t word = word_of(used + pixel, pixels - pixel);
-      if (to_skip < count_bits(word)) {
-        for (; to_skip > 0; --to_skip) word = without_lowest_bit(word);
-        return pixel + lowest_bit(word);
-      }
+      const uint64_t word = word_at(used, pixel, pixels);
+      if (to_skip < count_bits(word)) return pixel + nth_bit(word, to_skip);
       to_skip -= count_bits(word);
     }
   }
 
   // Where the span that opens with this point begins. Together, the spans cover the picture.
   Index boundary_before(Index point) const { return point == 0 ? 0 : pixel_of(point); }
+
+  // Packing is fastest by whole words, so a span may be read to the end of its last one.
+  Span in_whole_words(const Span& span) const {
+    const Index length = round_up(span.end - span.begin, kWordPixels);
+    return {span.count, span.begin, min(span.begin + length, pixels)};
+  }
 
   // Calls `body(first pixel, pixels)` for a span, in pieces of at most `length` pixels.
   template <class Body>
@@ -70,7 +79,7 @@ class Selection {
 
   bool any_used(Index first, Index length) const {
     for (Index i = 0; i < length; i += kWordPixels) {
-      if (word_of(used + first + i, length - i)) return true;
+      if (word_at(used + first, i, length)) return true;
     }
     return false;
   }
@@ -95,7 +104,7 @@ class Selection {
         const Index length = min(kBlockPixels, pixels - first);
         Index found = 0;
         for (Index i = 0; i < length; i += kWordPixels) {
-          found += count_bits(word_of(used + first + i, length - i));
+          found += count_bits(word_at(used + first, i, length));
         }
         points_before_[first / kBlockPixels] = found;
       }
@@ -130,24 +139,24 @@ class PerPoint {
   PerPoint(const Selection& selection, const View& array)
       : selection_(selection), array_(static_cast<T*>(array.data)) {}
 
-  // Where the values of a span's points are kept: in the array, unless the span has gaps.
-  T* place(const Span& span) {
-    if (!span.has_gaps()) return array_ + span.begin;
-    packed_.reset(span.count + kPackingSlack);
-    return packed_.data();
-  }
-
   T* read(const Span& span) {
     T* const values = place(span);
     if (!span.has_gaps()) return values;
     T* end = values;
-    selection_.for_each_piece(span, kPiecePixels, [&](Index first, Index length) {
+    selection_.for_each_piece(selection_.in_whole_words(span), kPiecePixels, [&](Index first, Index length) {
       end = pack(selection_.used + first, length, Single{}, array_ + first, end);
     });
     return values;
   }
 
-  // Completes the writing of values to `place(span)`. Missing pixels get `filler`.
+  // Where to put the values of a span's points, before `write`.
+  T* prepare(const Span& span) {
+    // They will be stored in one burst, so their memory is fetched in the meantime.
+    if (span.has_gaps()) prefetch(array_ + span.begin, 0, span.count * sizeof(T));
+    return place(span);
+  }
+
+  // Completes the writing of values to `prepare(span)`. Missing pixels get `filler`.
   void write(const Span& span, T filler) {
     if (!span.has_gaps()) return;
     const T* next = packed_.data();
@@ -158,6 +167,13 @@ class PerPoint {
 
  private:
   static constexpr Index kPiecePixels = 1 << 16;
+
+  // The values of a span's points are kept in the array, unless the span has gaps.
+  T* place(const Span& span) {
+    if (!span.has_gaps()) return array_ + span.begin;
+    packed_.reset(packing_room(span, 1));
+    return packed_.data();
+  }
 
   const Selection& selection_;
   T* array_;

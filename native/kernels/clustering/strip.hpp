@@ -41,11 +41,12 @@ class Strip {
 
   // Labels up to a tile of points, and may write `winners` to the end of the tile. The points come
   // twice: as `rows`, and measured from the screen's origin as `columns` that are kTilePoints
-  // apart. `group_minima` is scratch, with kVectors for each group.
+  // apart. Only those whose bits are set in `wanted` are sure to be right, and only their rows are
+  // read. `group_minima` is scratch, with kVectors for each group.
   [[gnu::flatten, gnu::noinline]] static void label_strips(const Screen& screen, Features features,
                                                            const float* __restrict columns,
-                                                           const T* rows, Index count,
-                                                           V* __restrict group_minima,
+                                                           const T* rows, Index count, uint64_t wanted,
+ V* __restrict group_minima,
                                                            int32_t* winners) {
     for (Index first = 0; first < count; first += kVectors * kWidth) {
       Strip strip(screen, features, columns + first, group_minima);
@@ -54,7 +55,7 @@ class Strip {
       } else {
         strip.score_all_groups();
       }
-      strip.choose_winners(rows + first * features, count - first, winners + first);
+      strip.choose_winners(rows + first * features, wanted >> first, winners + first);
     }
   }
 
@@ -164,7 +165,7 @@ class Strip {
     return any(reached);
   }
 
-  void choose_winners(const T* rows, Index count, int32_t* winners) const {
+  void choose_winners(const T* rows, uint64_t wanted, int32_t* winners) const {
     V limits[kVectors], tallies[kVectors];
     unroll<kVectors>([&](auto v) { limits[v] = limit(v); });
     count_tickets(limits, tallies);
@@ -173,10 +174,13 @@ class Strip {
       const V winner = min(tallies[v], splat(kTicket));
       store(winners + first, __builtin_convertvector(winner, Ints));
       const Ints unsure = winner == kTicket;
-      if (!any(unsure) || first >= count) return;
+      if (!any(unsure)) return;
 
       Ints places = places_within(v, limits[v]) & unsure;
-      for (Index lane = count - first; lane < kWidth; ++lane) places[lane] = 0;
+      for (Index lane = 0; lane < kWidth; ++lane) {
+        if (!(wanted >> (first + lane) & 1)) places[lane] = 0;
+      }
+      if (!any(places)) return;
       decide_exactly(screen_, features_, group_minima_ + v, begin_, end_, limits[v], places,
                      rows + first * features_, winners + first);
     });

@@ -61,7 +61,7 @@ def assign(
     threads = worker_count(workers)
     picture = as_points(points, None, mask, channel_axis, threads)
     labels = nearest(picture, check_assign(centers, picture.features, metric), metric, threads)
-    return masked_labels(labels) if picture.masked else labels
+    return masked_labels(labels, picture.used) if picture.masked else labels
 
 
 def nearest(points: Points, centers: Array, metric: Metric, workers: int) -> Array:
@@ -147,7 +147,9 @@ def kmeans(
     least_shift = problem.tol and problem.tol * _mean_variance(picture, threads)
     runs = (_lloyd(problem, start, least_shift, threads) for start in starts)
     best = min(runs, key=lambda run: run.inertia)
-    return replace(best, labels=masked_labels(best.labels)) if picture.masked else best
+    if picture.masked:
+        return replace(best, labels=masked_labels(best.labels, picture.used))
+    return best
 
 
 def _starts(problem: Problem, workers: int) -> list[Array]:
@@ -205,14 +207,23 @@ def iterate(
     move: Callable[[Array], Array], centers: Array, max_iter: int, least_shift: float
 ) -> tuple[Array, int]:
     """Move the centres until they settle. Return them, and the number of moves."""
+    shifts: set[float] = set()
+    visited: set[bytes] = set()
     n_iter, shift = 0, np.inf
     while n_iter < max_iter and shift > least_shift:
         previous, centers = centers, move(centers)
         if not np.isfinite(centers).all():
             raise ValueError(NOT_FINITE)
         with np.errstate(over="ignore"):
-            shift = np.square(centers - previous).sum()
+            shift = float(np.square(centers - previous).sum())
         n_iter += 1
+        # Among points that differ in their last bits, rounding can lead the centres round a circle.
+        # Its shifts repeat, so other centres aren't worth keeping.
+        if shift in shifts:
+            if centers.tobytes() in visited:
+                break
+            visited.add(centers.tobytes())
+        shifts.add(shift)
     return centers, n_iter
 
 

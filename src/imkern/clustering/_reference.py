@@ -85,7 +85,7 @@ def _spread(labels: Array, picture: Points) -> Array:
     """Put the points' labels in their places in the picture."""
     result = np.full(picture.shape, -1, np.int32)
     result[_used(picture)] = labels
-    return masked_labels(result) if picture.masked else result
+    return masked_labels(result, picture.used) if picture.masked else result
 
 
 def _starts(problem: Problem, columns: Array, weights: Array) -> Iterator[Array]:
@@ -107,7 +107,11 @@ def _lloyd(
     columns: Array, weights: Array, centers: Array, max_iter: int, least_shift: float
 ) -> KMeansResult:
     k, n_iter, shift = len(centers), 0, np.inf
+    visited: list[Array] = []
     while n_iter < max_iter and shift > least_shift:
+        if any(np.array_equal(centers, earlier) for earlier in visited):
+            break  # rounding has led them round a circle
+        visited.append(centers)
         labels, distances = _nearest(columns, centers)
         # An empty cluster takes the farthest point, if there is one that is not on its centre.
         distances[weights == 0] = 0

@@ -28,6 +28,7 @@ class KMeansResult:
     n_iter: int
 
 
-def masked_labels(labels: Array) -> Array:
+def masked_labels(labels: Array, used: Array | None) -> Array:
     """Return labels as a masked array, in which those of missing points are masked."""
-    return np.ma.array(labels, mask=labels < 0, fill_value=-1)
+    missing = np.zeros(labels.shape, bool) if used is None else ~used
+    return np.ma.array(labels, mask=missing, fill_value=-1)

@@ -145,14 +145,14 @@ def _lazy_labels(picture: _Picture, centers: Array, metric: Metric, workers: int
         partial(_label_block, centers, metric, masked, workers),
         *arrays,
         drop_axis=empty.ndim,
-        meta=masked_labels(empty) if masked else empty,
+        meta=masked_labels(empty, None) if masked else empty,
     )
 
 
 def _label_block(centers: Array, metric: Metric, masked: bool, workers: int, *blocks: Any) -> Array:
     points = _block_points(workers, *blocks)
     labels = kernels.nearest(points, centers, metric, workers)
-    return masked_labels(labels) if masked or points.masked else labels
+    return masked_labels(labels, points.used) if masked or points.masked else labels
 
 
 def _block_points(workers: int, values: Array, weights: Array | None, mask: Array | None) -> Points:
