@@ -112,3 +112,9 @@ def test_warnings_and_refusals():
         KMeans(2).fit(np.ma.masked_less(POINTS, 0))
     with pytest.raises(ValueError, match="negative"):
         KMeans(2).fit(POINTS, sample_weight=BLOBS - 1)
+
+
+def test_rounding_does_not_keep_equal_points_moving():
+    with pytest.warns(ConvergenceWarning, match="distinct clusters"):
+        model = KMeans(8, random_state=0).fit(np.full((20_000, 3), 0.1))
+    assert (model.n_iter_, model.inertia_) == (1, 0)

@@ -168,6 +168,27 @@ class TestKMeans:
         assert result.inertia == 0
         assert set(result.centers.ravel()) == {1, 4}
 
+    @pytest.mark.parametrize("tol", [0, 1e-4])
+    @pytest.mark.parametrize("weighted", [False, True])
+    @pytest.mark.parametrize("values", [[0.1], [1 / 3, -1e-7, 3e15 / 7], [2**62 + 1025, 2**61 + 7]])
+    def test_rounding_does_not_keep_equal_points_moving(self, rng, values, weighted, tol):
+        points = rng.choice(values, (20_000, 1)).repeat(3, axis=1)
+        options = {"weights": rng.random(20_000) if weighted else None, "tol": tol, "rng": 0}
+        result = twins("kmeans", points, 8, **options)
+        assert (result.n_iter, result.inertia) == (1, 0)
+        result = everywhere(ik.kmeans, points, 8, init=rng.random((8, 3)), **options | {"tol": 0})
+        assert (result.n_iter <= 2 * len(values) + 1, result.inertia) == (True, 0)
+
+    def test_a_weightless_point_does_not_widen_a_clusters_bounds(self):
+        points, weights = column(*[0.1] * 999, 0, 0.2), [1] * 999 + [0, 0]
+        result = twins("kmeans", points, 2, init=column(0.1, 9), weights=weights)
+        assert result.centers.ravel().tolist() == [0.1, 9]
+
+    def test_points_that_differ_in_their_last_bits_settle(self, library):
+        for seed in range(20):
+            steps = np.random.default_rng(seed).integers(0, 4, (300, 1))
+            assert library.kmeans(0.1 + steps * np.spacing(0.1), 3, tol=0, rng=seed).n_iter < 50
+
     @pytest.mark.parametrize(
         ("error", "match", "points", "options"),
         [

@@ -183,3 +183,27 @@ def test_bad_input(library):
         plan.forward(image)
     with pytest.raises(ValueError, match="coefficients holds NaN"):
         plan.inverse(c)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize("shape", [(64, 64), (37, 61)])
+class TestHugeValues:
+    """A checkerboard has all its energy at one frequency, where an FFT's sums are largest."""
+
+    def test_results_that_fit_are_right(self, library, dtype, shape):
+        plan = library.Curvelet(shape, dtype=dtype)
+        board = (np.indices(shape).sum(axis=0) % 2 * 2 - 1).astype(dtype)
+        factor = 2.0 ** (np.finfo(dtype).maxexp - 6)
+        c = plan.forward(board * factor)
+        np.testing.assert_allclose(c.data / factor, plan.forward(board).data, atol=1e-6)
+        np.testing.assert_allclose(plan.inverse(c) / factor, board, atol=1e-5)
+
+    def test_results_that_do_not_are_refused(self, library, dtype, shape):
+        plan, largest = library.Curvelet(shape, dtype=dtype), np.finfo(dtype).max
+        with pytest.raises(ValueError, match=r"would overflow .* scale the image down"):
+            plan.as_operator() @ np.full(shape, largest).ravel()
+        # An impulse is spread over many coefficients, each of which is smaller.
+        impulse = np.zeros(shape)
+        impulse[20, 20] = 1.5
+        with pytest.raises(ValueError, match=r"would overflow .* scale the coefficients down"):
+            plan.inverse(plan.forward(impulse).data * largest)

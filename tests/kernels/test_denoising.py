@@ -66,6 +66,34 @@ def test_denoising_does_not_depend_on_the_unit(rng, factor):
     assert_same(ik.curvelet_denoise(image * factor), ik.curvelet_denoise(image) * factor)
 
 
+@settings(max_examples=10)
+@given(generators, st.integers(-3, 2), st.sampled_from([1, 3, 13]))
+def test_channels_may_be_on_any_axis(rng, axis, count):
+    image = rng.random((*rng.integers(4, 20, 2), count))
+    moved = np.moveaxis(image, -1, axis).copy()
+    result = ik.curvelet_denoise(moved, channel_axis=axis)
+    assert_same(np.moveaxis(result, axis, -1), ik.curvelet_denoise(image))
+    assert_same(result, ik.reference.curvelet_denoise(moved, channel_axis=axis), atol=1e-9)
+
+
+def test_many_channels_are_mixed_in_strips(rng):
+    twins("curvelet_denoise", rng.random((60, 40, 30)), channel_axis=2, atol=1e-9, teams=(1,))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_denoising_near_the_largest_float(rng, dtype):
+    largest = np.finfo(dtype).max
+    shaded = rng.uniform(0.7, 0.8, (20, 20, 5)).astype(dtype) * largest
+    assert np.isfinite(twins("curvelet_denoise", shaded, rtol=1e-4, teams=(1,))).all()
+    # Denoising overshoots at an edge.
+    refused(ValueError, "would overflow", "curvelet_denoise", ik.disk(9) * largest, largest / 9)
+
+
+def test_a_threshold_of_zero_keeps_the_image_whatever_the_noise(rng):
+    image = rng.random((9, 9)) * 1e-300
+    assert_same(twins("curvelet_denoise", image, 1e300, threshold=0, rtol=1e-9), image, rtol=1e-9)
+
+
 def test_a_flat_image_stays():
     for value in (0, 7):
         np.testing.assert_allclose(ik.curvelet_denoise(np.full((5, 9), value)), value)
@@ -76,3 +104,8 @@ def test_refusals():
     refused(ValueError, "rows, columns", "curvelet_denoise", np.ones(9))
     refused(ValueError, "sigma", "curvelet_denoise", np.ones((9, 9)), -1)
     refused(ValueError, "sigma must be given", "curvelet_denoise", np.ones((2, 9)))
+    refused(ValueError, "sigma must be", "curvelet_denoise", np.ones((9, 9, 2)), channel_axis=0)
+    refused(ValueError, "channel_axis=0", "curvelet_denoise", np.ones((3, 40, 50)))
+    refused(ValueError, "volume", "curvelet_denoise", np.ones((9, 9, 9)), channel_axis=None)
+    refused(ValueError, "no channels", "curvelet_denoise", np.ones((9, 9)), channel_axis=0)
+    refused(ValueError, "masked.*interpolate", "curvelet_denoise", np.ma.masked_equal(np.eye(9), 1))

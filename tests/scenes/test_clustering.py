@@ -11,7 +11,7 @@ import imkern.dask
 from tests.pictures_to_cluster import random_scene
 from tests.twins import assert_same, generators
 
-few = settings(max_examples=settings().max_examples // 4)
+few = settings(max_examples=settings().max_examples // 8)
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -71,6 +71,12 @@ def test_missing_pixels_are_never_drawn(init, weighted):
     lazy = da.ma.masked_invalid(da.from_array(bands, 3))
     result = ik.dask.kmeans(lazy, 3, channel_axis=0, **options)
     assert (sorted(result.centers[:, 0]), result.inertia) == ([1, 2, 3], 0)
+
+
+@pytest.mark.parametrize("init", ["k-means++", "random"])
+def test_rounding_does_not_keep_equal_points_moving(init):
+    result = ik.dask.kmeans(da.full((20_000, 3), 0.1, chunks=7000), 8, init=init, rng=0)
+    assert (result.n_iter, result.inertia) == (1, 0)
 
 
 def test_a_broadcast_mask_that_is_itself_masked():

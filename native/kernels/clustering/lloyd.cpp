@@ -80,7 +80,8 @@ double nanoseconds_per_point(const Selection& points, Index rivals) {
 // Whether it is quicker to screen the missing pixels too than to gather the others.
 bool gaps_are_cheap(const Selection& points, const Screen& screen) {
   const double gathering = (0.5 + 0.1 * points.features) * points.pixels;
-  const double wasted = nanoseconds_per_point(points, screen.count) * (points.pixels - points.count);
+  const double wasted =
+      nanoseconds_per_point(points, screen.count) * (points.pixels - points.count);
   return !screen.sorted() && wasted < gathering;
 }
 

@@ -8,15 +8,19 @@ namespace {
 using Word = uint64_t;
 constexpr Index kWordBytes = sizeof(Word);
 
-// Whether any of a few bytes is set. With a constant count, a loop over the pixels vectorises.
-template <Index kCount>
-bool any_byte(const uint8_t* bytes, std::integral_constant<Index, kCount>) {
-  uint8_t found = 0;
-  unroll<kCount>([&](auto i) { found |= bytes[i]; });
-  return found;
+// With a constant number of channels, the loop over the pixels vectorises.
+template <Index kChannels>
+void drop_block(const uint8_t* __restrict flags, Index count,
+                std::integral_constant<Index, kChannels>, const bool missing_if, uint8_t*,
+                uint8_t* __restrict used) {
+  for (Index i = 0; i < count; ++i) {
+    uint8_t kept = used[i];
+    unroll<kChannels>([&](auto c) { kept &= (flags[i * kChannels + c] != 0) != missing_if; });
+    used[i] = kept;
+  }
 }
 
-// The same for any count, a word at a time. It reads up to a word beyond the bytes.
+// Whether any of some bytes is set. It reads up to a word beyond them.
 bool any_byte(const uint8_t* bytes, Index count) {
   Word found = 0, word;
   for (; count > kWordBytes; count -= kWordBytes, bytes += kWordBytes) {
@@ -28,11 +32,15 @@ bool any_byte(const uint8_t* bytes, Index count) {
   return (found | word << excess_bits) != 0;
 }
 
-template <class Channels>
-void drop_block(const uint8_t* __restrict flags, Index count, const Channels channels,
-                const bool missing_if, uint8_t* __restrict missing, uint8_t* __restrict used) {
+// With more channels, a pixel's flags are tested a word at a time. `missing` is scratch.
+void drop_block(const uint8_t* __restrict flags, Index count, Index channels, bool missing_if,
+                uint8_t* __restrict missing, uint8_t* __restrict used) {
   for (Index i = 0; i < count * channels; ++i) missing[i] = (flags[i] != 0) == missing_if;
-  for (Index i = 0; i < count; ++i) used[i] &= !any_byte(missing + i * channels, channels);
+  for (Index i = 0; i < count; ++i) {
+    // The next block is fetched meanwhile.
+    prefetch(flags, (count + i) * channels, channels);
+    used[i] &= !any_byte(missing + i * channels, channels);
+  }
 }
 
 }  // namespace

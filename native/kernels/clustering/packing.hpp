@@ -154,7 +154,8 @@ using Single = std::integral_constant<Index, 1>;
 // Packs those of `count` pixels that are in use, of `width` values each, and returns the list's
 // end. A vector's worth of room after that may be overwritten.
 template <class T, class Width>
-[[gnu::flatten]] T* pack(const uint8_t* used, Index count, Width width, const T* pixels, T* packed) {
+[[gnu::flatten]] T* pack(const uint8_t* used, Index count, Width width, const T* pixels,
+                         T* packed) {
   for (Index first = 0; first < count; first += kWordPixels) {
     const T* from = pixels + first * width;
     uint64_t word = word_at(used, first, count);

@@ -137,21 +137,22 @@ class PointReader {
     packed_weights_.reset(weighted ? packing_room(span, 1) : 0);
     T* next_row = packed_rows_.data();
     double* next_weight = packed_weights_.data();
-    selection_.for_each_piece(selection_.in_whole_words(span), piece_, [&](Index first, Index length) {
-      if (!selection_.any_used(first, length)) return;
-      const uint8_t* used = selection_.used + first;
-      const T* rows = values_.read(first * features_, length * features_);
-      visit_features(features_,
-                     [&](auto width) { next_row = pack(used, length, width, rows, next_row); });
-      if (!weighted) return;
-      next_weight = pack(used, length, Single{}, weights_.read(first, length), next_weight);
-    });
+    selection_.for_each_piece(
+        selection_.in_whole_words(span), piece_, [&](Index first, Index length) {
+          if (!selection_.any_used(first, length)) return;
+          const uint8_t* used = selection_.used + first;
+          const T* rows = values_.read(first * features_, length * features_);
+          visit_features(features_,
+                         [&](auto width) { next_row = pack(used, length, width, rows, next_row); });
+          if (!weighted) return;
+          next_weight = pack(used, length, Single{}, weights_.read(first, length), next_weight);
+        });
     fetch_ahead(span);
     return {span, start, packed_rows_.data(), weighted ? packed_weights_.data() : nullptr};
   }
 
-  // Gathering reads in bursts, so the next span is fetched while this one is worked on. Its place is
-  // a guess, which is right if the picture is contiguous.
+  // Gathering reads in bursts, so the next span is fetched while this one is worked on. Its place
+  // is a guess, which is right if the picture is contiguous.
   void fetch_ahead(const Span& span) const {
     const View& values = selection_.points.values;
     const Index pixel_bytes = features_ * itemsize(values.dtype);

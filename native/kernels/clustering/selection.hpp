@@ -143,9 +143,10 @@ class PerPoint {
     T* const values = place(span);
     if (!span.has_gaps()) return values;
     T* end = values;
-    selection_.for_each_piece(selection_.in_whole_words(span), kPiecePixels, [&](Index first, Index length) {
-      end = pack(selection_.used + first, length, Single{}, array_ + first, end);
-    });
+    selection_.for_each_piece(
+        selection_.in_whole_words(span), kPiecePixels, [&](Index first, Index length) {
+          end = pack(selection_.used + first, length, Single{}, array_ + first, end);
+        });
     return values;
   }
 

@@ -43,11 +43,9 @@ class Strip {
   // twice: as `rows`, and measured from the screen's origin as `columns` that are kTilePoints
   // apart. Only those whose bits are set in `wanted` are sure to be right, and only their rows are
   // read. `group_minima` is scratch, with kVectors for each group.
-  [[gnu::flatten, gnu::noinline]] static void label_strips(const Screen& screen, Features features,
-                                                           const float* __restrict columns,
-                                                           const T* rows, Index count, uint64_t wanted,
- V* __restrict group_minima,
-                                                           int32_t* winners) {
+  [[gnu::flatten, gnu::noinline]] static void label_strips(
+      const Screen& screen, Features features, const float* __restrict columns, const T* rows,
+      Index count, uint64_t wanted, V* __restrict group_minima, int32_t* winners) {
     for (Index first = 0; first < count; first += kVectors * kWidth) {
       Strip strip(screen, features, columns + first, group_minima);
       if (strip.sorted_) {

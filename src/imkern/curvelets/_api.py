@@ -6,6 +6,7 @@ depends on this module; denoising and the curvelet features of blur do.
 
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import groupby
 from threading import Lock
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from .. import _imkern_native as native
 from .._core.arrays import Array
 from .._core.runtime import worker_count
 from .._core.threads import parallel_for
-from ._args import NOT_FINITE, check_coefficients, check_image
+from ._args import NOT_FINITE, check_coefficients, check_image, check_result
 from ._plan import Plan
 from ._results import Coefficients, Wedge
 
@@ -90,15 +91,43 @@ class Curvelet(Plan):
 
     def forward(self, image: ArrayLike, *, workers: int | None = None) -> Coefficients:
         """Return the coefficients: ``c[scale][wedge]`` are views into the buffer ``c.data``."""
+        analyse = partial(self._analyse, threads=self._threads(workers))
+        data = _without_overflow(analyse, check_image(image, self), "image")
+        return Coefficients(data, self.wedges)
+
+    def inverse(
+        self, coefficients: Coefficients | ArrayLike, *, workers: int | None = None
+    ) -> Array:
+        """Return the image, from what `forward` returns or from a flat buffer like its `data`."""
+        synthesise = partial(self._synthesise, threads=self._threads(workers))
+        data = check_coefficients(coefficients, self)
+        return _without_overflow(synthesise, data, "coefficients")
+
+    def noise_levels(self) -> list[Array]:
+        """Return, by scale and wedge, the coefficients' root mean square under white noise of 1.
+
+        Examples
+        --------
+        >>> [len(scale) for scale in ik.Curvelet((64, 64)).noise_levels()]
+        [1, 8, 16]
+        """
+        # An impulse has the flat spectrum that white noise has on average.
+        impulse = np.zeros(self.shape, self.dtype)
+        impulse[0, 0] = math.sqrt(impulse.size)
+        return [
+            np.sqrt([np.mean(np.abs(wedge) ** 2, dtype=float) for wedge in scale])
+            for scale in self.forward(impulse)
+        ]
+
+    def _analyse(self, pixels: Array, threads: int) -> Array | None:
+        """Return the flat coefficients, or None if they might overflow."""
         from scipy import fft
 
-        threads = self._threads(workers)
-        pixels = check_image(image, self)
         spectrum = np.empty(self._spectrum_shape, self._complex_dtype)
         _transform_lines(fft.rfft if self._real else fft.fft, pixels, 1, spectrum, threads)
         _transform_lines(fft.fft, spectrum, 0, spectrum, threads)
-        if not np.isfinite(spectrum[0, 0]):
-            raise ValueError(NOT_FINITE.format("image"))
+        if not _has_headroom(self._pairs(spectrum)):
+            return None
         data = np.empty(self.size, self._complex_dtype)
         source = self._pairs(spectrum)
 
@@ -108,16 +137,12 @@ class Curvelet(Plan):
             task.transform(fft.ifft2, part)
 
         parallel_for(transform, self._tasks, threads)
-        return Coefficients(data, self.wedges)
+        return data
 
-    def inverse(
-        self, coefficients: Coefficients | ArrayLike, *, workers: int | None = None
-    ) -> Array:
-        """Return the image, from what `forward` returns or from a flat buffer like its `data`."""
+    def _synthesise(self, data: Array, threads: int) -> Array | None:
+        """Return the image, or None if it may have overflowed."""
         from scipy import fft
 
-        threads = self._threads(workers)
-        data = check_coefficients(coefficients, self)
         spectrum = np.zeros(self._spectrum_shape, self._complex_dtype)
         target = self._pairs(spectrum)
         ready: dict[int, Array] = {}
@@ -143,25 +168,7 @@ class Curvelet(Plan):
         image = np.empty(self.shape, self.dtype)
         _transform_lines(fft.ifft, spectrum, 0, spectrum, threads)
         _transform_lines(fft.irfft if self._real else fft.ifft, spectrum, 1, image, threads)
-        if not np.isfinite(image[0, 0]):
-            raise ValueError(NOT_FINITE.format("coefficients"))
-        return image
-
-    def noise_levels(self) -> list[Array]:
-        """Return, by scale and wedge, the coefficients' root mean square under white noise of 1.
-
-        Examples
-        --------
-        >>> [len(scale) for scale in ik.Curvelet((64, 64)).noise_levels()]
-        [1, 8, 16]
-        """
-        # An impulse has the flat spectrum that white noise has on average.
-        impulse = np.zeros(self.shape, self.dtype)
-        impulse[0, 0] = math.sqrt(impulse.size)
-        return [
-            np.sqrt([np.mean(np.abs(wedge) ** 2, dtype=float) for wedge in scale])
-            for scale in self.forward(impulse)
-        ]
+        return image if _has_headroom(self._pairs(image)) else None
 
     def _build(self) -> tuple[tuple[Wedge, ...], ...]:
         wedges, runs, window = native.tile_spectrum(*self.shape, self._directions, self._real)
@@ -209,6 +216,28 @@ class Curvelet(Plan):
     def _threads(self, workers: int | None) -> int:
         allowed = worker_count(self.workers if workers is None else workers)
         return max(1, min(allowed, self.shape[0] * self.shape[1] // _PIXELS_PER_WORKER))
+
+
+def _has_headroom(values: Array) -> bool:
+    """Whether real values are finite, and leave a quarter of the exponent's range for sums."""
+    limit = 2.0 ** (np.finfo(values.dtype).maxexp * 3 // 4)
+    return bool(-limit < values.min() and values.max() < limit)
+
+
+def _without_overflow(
+    transform: Callable[[Array], Array | None], values: Array, name: str
+) -> Array:
+    """Apply a linear transform, and if it runs out of range, apply it again in a larger unit.
+
+    An FFT divides its sums only at the end, so they can overflow where its result would not.
+    """
+    if (result := transform(values)) is not None:
+        return result
+    unit = 2.0 ** (np.finfo(values.dtype).maxexp // 2)
+    if not np.isfinite(values).all() or (result := transform(values / unit)) is None:
+        raise ValueError(NOT_FINITE.format(name))
+    with np.errstate(over="ignore"):
+        return check_result(result * unit, name)
 
 
 def _edge_angle(index: int, count: int) -> float:

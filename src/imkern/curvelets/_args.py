@@ -5,13 +5,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from .._core.arrays import Array, as_array, check_fits, choice, integer, real
+from .._core.arrays import Array, as_array, check_fits, choice, integer, real, split_masked
+from .._core.channels import ChannelAxis, check_channel_axis
 from ._results import Coefficients, Wedge
 
 if TYPE_CHECKING:
     from ._plan import Plan
 
 NOT_FINITE = "{} holds NaN or infinity, or overflows the plan's dtype; replace those values"
+
+# A first axis looks like bands if the others are this many times as long, and of a picture's size.
+_FAR_LONGER, _LEAST_SIDE = 3, 16
 
 
 def check_settings(
@@ -42,8 +46,19 @@ def check_settings(
     }
 
 
+def _without_gaps(image: ArrayLike, kinds: str) -> Array:
+    array, used = split_masked(image, "image", kinds)
+    if used is not None:
+        raise ValueError(
+            "image has masked pixels, which curvelets can't leave out; interpolate them from their "
+            "neighbours, as skimage.restoration.inpaint_biharmonic does, and mask them again "
+            "afterwards (a constant would ring into the pixels round it)"
+        )
+    return array
+
+
 def check_image(image: ArrayLike, plan: "Plan") -> Array:
-    array = as_array(image, "image", "biufc")
+    array = _without_gaps(image, "biufc")
     if array.shape != plan.shape:
         raise ValueError(f"image must have the plan's shape {plan.shape}, not {array.shape}")
     if array.dtype.kind == "c" and plan.dtype.kind == "f":
@@ -72,20 +87,54 @@ def _shapes(wedges: tuple[tuple[Wedge, ...], ...]) -> list[tuple[int, int]]:
 
 
 def check_denoise(
-    image: ArrayLike, sigma: float | None, threshold: float
-) -> tuple[Array, float | None, float]:
-    """Return the image as float32 or float64, sigma, and the threshold."""
-    pixels = as_array(image, "image")
+    image: ArrayLike, sigma: float | None, threshold: float, channel_axis: ChannelAxis
+) -> tuple[Array, int | None, float | None, float]:
+    """Return the channels, the image's axis of them if it has one, sigma, and the threshold.
+
+    The channels are (channels, rows, columns), in float32 or float64.
+    """
+    pixels = _without_gaps(image, "biuf")
     if pixels.ndim not in (2, 3) or pixels.size == 0:
         raise ValueError(
-            f"image must be (rows, columns) or (rows, columns, channels), not {pixels.shape}"
+            f"image must be (rows, columns), or have channels on a third axis, not {pixels.shape}"
         )
+    axis = _axis_of_channels(pixels.shape, channel_axis)
+    channels = pixels[None] if axis is None else np.moveaxis(pixels, axis, 0)
     if not np.isfinite(pixels).all():
-        raise ValueError("image holds NaN or infinity; replace those values")
-    if sigma is None and min(pixels.shape[:2]) < 3:
+        raise ValueError(
+            "image holds NaN or infinity; interpolate those pixels from their neighbours"
+        )
+    if sigma is None and min(channels.shape[1:]) < 3:
         raise ValueError("sigma must be given for an image with a side under 3 pixels")
     return (
-        pixels.astype("f4" if pixels.dtype == "f4" else "f8", copy=False),
+        channels.astype("f4" if pixels.dtype == "f4" else "f8", copy=False),
+        axis,
         None if sigma is None else real(sigma, "sigma", least=0),
         real(threshold, "threshold", least=0),
     )
+
+
+def _axis_of_channels(shape: tuple[int, ...], channel_axis: ChannelAxis) -> int | None:
+    axis = check_channel_axis(channel_axis, len(shape))
+    if len(shape) == 2:
+        if axis is not None:
+            raise ValueError(f"an image of shape {shape} has no channels; leave channel_axis out")
+        return None
+    if channel_axis is None:
+        raise ValueError(
+            f"channel_axis=None makes an image of shape {shape} a volume, but curvelets are 2-D; "
+            "name the axis of the channels or slices"
+        )
+    if axis is None and min(shape[1:]) >= max(_FAR_LONGER * shape[0], _LEAST_SIDE):
+        raise ValueError(
+            f"image has shape {shape}, so its bands seem to come first; pass channel_axis=0, or "
+            "channel_axis=-1 if they are last"
+        )
+    return 2 if axis is None else axis
+
+
+def check_result(result: Array, source: str) -> Array:
+    """Refuse a result that overflowed as it was brought back to the unit of its source."""
+    if not np.isfinite(result).all():
+        raise ValueError(f"the result would overflow {result.dtype}; scale the {source} down")
+    return result

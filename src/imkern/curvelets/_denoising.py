@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Array
+from .._core.channels import ChannelAxis
 from .._core.runtime import worker_count
 from ._api import Curvelet
 from ._args import check_denoise
@@ -18,6 +19,7 @@ def curvelet_denoise(
     sigma: float | None = None,
     *,
     threshold: float = 1.2,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> Array:
     """Remove white noise, by a threshold on the curvelets that is scaled to each wedge's noise.
@@ -28,18 +30,23 @@ def curvelet_denoise(
 
     Parameters
     ----------
-    image : (rows, columns) or (rows, columns, channels) array_like
+    image : array_like
+        (rows, columns), or with channels on a third axis. No pixel may be NaN or masked.
     sigma : float, optional
         The noise's standard deviation, in the image's units. By default it is estimated.
     threshold : float
         Higher is smoother.
+    channel_axis : int, optional
+        The axis of the channels, which are denoised together. By default it is the last of three,
+        and an image whose first axis is far the shortest is refused.
     workers : int, optional
         The most threads to use; by default ``info()["workers"]``.
 
     Returns
     -------
     ndarray
-        In the image's units, and not clipped: float32 for float32, and otherwise float64.
+        In the image's shape and units, and not clipped: float32 for float32, and otherwise
+        float64.
 
     Examples
     --------
@@ -51,7 +58,8 @@ def curvelet_denoise(
     from scipy.ndimage import uniform_filter
 
     threads = worker_count(workers)
-    noisy = prepare(*check_denoise(image, sigma, threshold))
+    channels, axis, sigma, threshold = check_denoise(image, sigma, threshold, channel_axis)
+    noisy = prepare(channels, sigma, threshold)
     planes = noisy.planes
     plan = Curvelet(planes.shape[1:], angles=ANGLES, dtype=planes.dtype, workers=threads)
     levels = plan.noise_levels()
@@ -63,4 +71,5 @@ def curvelet_denoise(
                 energy = uniform_filter(wedge.real**2 + wedge.imag**2, NEIGHBOURHOOD, mode="wrap")
                 wedge *= 1 - least / np.maximum(energy, max(least, 1e-36))
         plane[...] = plan.inverse(coefficients)
-    return noisy.restore(planes)
+    cleaned = noisy.restore(planes)
+    return cleaned[0] if axis is None else np.ascontiguousarray(np.moveaxis(cleaned, 0, axis))

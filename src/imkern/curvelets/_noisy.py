@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.arrays import Array
+from ._args import check_result
 
 MARGIN = 16  # mirrored round the image, since the transform is periodic
+_STRIP_VALUES = 2**16  # mixed at one time, so that they stay in the cache for every channel
 
 
 class Noisy(NamedTuple):
@@ -15,15 +17,18 @@ class Noisy(NamedTuple):
     limit: float  # the threshold, in that unit
     mixing: Array
     unit: float
-    shape: tuple[int, ...]
+    shape: tuple[int, ...]  # of one channel
 
     def restore(self, planes: Array) -> Array:
         inside = planes[:, MARGIN : MARGIN + self.shape[0], MARGIN : MARGIN + self.shape[1]]
-        return _mix(self.mixing.T * self.unit, inside).transpose(1, 2, 0).reshape(self.shape).copy()
+        channels = _mix(self.mixing.T, inside)
+        with np.errstate(over="ignore"):
+            channels *= self.unit
+        return check_result(channels, "image")
 
 
-def prepare(pixels: Array, sigma: float | None, threshold: float) -> Noisy:
-    planes = np.atleast_3d(pixels).transpose(2, 0, 1).copy(order="K")
+def prepare(channels: Array, sigma: float | None, threshold: float) -> Noisy:
+    planes = channels.copy(order="C")
     largest = float(np.abs(planes).max())
     # Squares of coefficients then neither overflow nor vanish.
     unit = 2.0 ** min(math.frexp(largest)[1], np.finfo(planes.dtype).maxexp - 1)
@@ -35,15 +40,20 @@ def prepare(pixels: Array, sigma: float | None, threshold: float) -> Noisy:
     mixing = np.cos(np.outer(np.arange(count), np.arange(count) + 0.5) * np.pi / count)
     mixing /= np.linalg.norm(mixing, axis=1, keepdims=True)
     margins = [
-        (MARGIN, _fast_length(side + 2 * MARGIN) - side - MARGIN) for side in pixels.shape[:2]
+        (MARGIN, _fast_length(side + 2 * MARGIN) - side - MARGIN) for side in channels.shape[1:]
     ]
     padded = np.pad(_mix(mixing, planes), [(0, 0), *margins], "symmetric")
-    limit = min(noise * threshold, 1e9)
-    return Noisy(padded, limit, mixing, unit, pixels.shape)
+    limit = threshold and min(noise * threshold, 1e9)
+    return Noisy(padded, limit, mixing, unit, channels.shape[1:])
 
 
 def _mix(matrix: Array, planes: Array) -> Array:
-    return np.einsum("ij,jyx->iyx", matrix.astype(planes.dtype), planes)
+    factors, mixed = matrix.astype(planes.dtype, order="C"), np.empty(planes.shape, planes.dtype)
+    step = max(1, _STRIP_VALUES // planes[:, 0].size)
+    for start in range(0, planes.shape[1], step):
+        strip = np.s_[:, start : start + step]
+        mixed[strip] = np.einsum("ij,jyx->iyx", factors, np.ascontiguousarray(planes[strip]))
+    return mixed
 
 
 def _fast_length(length: int) -> int:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from .._core.arrays import Array
+from .._core.arrays import Array, as_array
 from ._args import check_settings
 from ._results import Coefficients, Wedge
 
@@ -83,12 +83,13 @@ class Plan:
         def analyse(vector: Array) -> Array:
             if self._real and vector.dtype.kind == "c":
                 return analyse(vector.real) + 1j * analyse(vector.imag)
-            return self.forward(np.asarray(vector).reshape(self.shape)).data.view(self.dtype)
+            return self.forward(vector.reshape(self.shape)).data.view(self.dtype)
 
         def synthesise(vector: Array) -> Array:
             if self._real and vector.dtype.kind == "c":
                 return synthesise(vector.real) + 1j * synthesise(vector.imag)
-            flat = np.ascontiguousarray(vector, self.dtype).ravel()
+            with np.errstate(over="ignore"):
+                flat = np.ascontiguousarray(as_array(vector, "vector", "biufc"), self.dtype).ravel()
             return self.inverse(flat.view(self._complex_dtype)).ravel()
 
         shape = (self.size * (2 if self._real else 1), math.prod(self.shape))

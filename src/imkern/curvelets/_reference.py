@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers
 from .._core.arrays import Array
-from ._args import NOT_FINITE, check_coefficients, check_image
+from ._args import NOT_FINITE, check_coefficients, check_image, check_result
 from ._plan import Plan
 from ._results import Coefficients, Wedge
 
@@ -37,7 +37,8 @@ class Curvelet(Plan):
         pixels = check_image(image, self)
         if not np.isfinite(pixels).all():
             raise ValueError(NOT_FINITE.format("image"))
-        spectrum = np.fft.fft2(pixels.astype(complex), norm="ortho")
+        unit = _unit_for(pixels)
+        spectrum = np.fft.fft2(pixels.astype(complex) / unit, norm="ortho")
         blocks = []
         for window in self._windows:
             wedge = np.zeros(window.shape, complex)
@@ -45,7 +46,9 @@ class Curvelet(Plan):
                 window.values * spectrum[window.wrapped_to(self.shape)]
             )
             blocks.append(np.fft.ifft2(wedge, norm="ortho").ravel())
-        return Coefficients(np.concatenate(blocks).astype(self._complex_dtype), self.wedges)
+        with np.errstate(over="ignore"):
+            data = (np.concatenate(blocks) * unit).astype(self._complex_dtype)
+        return Coefficients(check_result(data, "image"), self.wedges)
 
     def inverse(
         self, coefficients: Coefficients | ArrayLike, *, workers: int | None = None
@@ -54,13 +57,15 @@ class Curvelet(Plan):
         data = check_coefficients(coefficients, self).astype(complex)
         if not np.isfinite(data).all():
             raise ValueError(NOT_FINITE.format("coefficients"))
-        spectrum = np.zeros(self.shape, complex)
-        blocks = itertools.chain(*Coefficients(data, self.wedges))
+        spectrum, unit = np.zeros(self.shape, complex), _unit_for(data)
+        blocks = itertools.chain(*Coefficients(data / unit, self.wedges))
         for window, block in zip(self._windows, blocks, strict=True):
             wedge = np.fft.fft2(block, norm="ortho")[window.wrapped_to(window.shape)]
             np.add.at(spectrum, window.wrapped_to(self.shape), window.values * wedge)
         image = np.fft.ifft2(spectrum, norm="ortho")
-        return (image.real if self._real else image).astype(self.dtype)
+        with np.errstate(over="ignore"):
+            image = ((image.real if self._real else image) * unit).astype(self.dtype)
+        return check_result(image, "coefficients")
 
     def noise_levels(self) -> list[Array]:
         """White noise has a flat spectrum, so a wedge gets the energy of its window."""
@@ -124,6 +129,12 @@ class Curvelet(Plan):
         for index in range(count // 2 if self._real else count):
             angular = falling * (before == index) + rising * (before == (index - 1) % count)
             yield _wrap(y, x, ring * angular, upright=index % (count // 2) < count // 4)
+
+
+def _unit_for(values: Array) -> float:
+    """A power of two, so that dividing by it is exact, in which no sum of the values overflows."""
+    largest = float(max(np.abs(values.real).max(), np.abs(values.imag).max()))
+    return 2.0 ** max(math.frexp(largest)[1] - 1, 0)
 
 
 def _angle(index: int, count: int) -> float:

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers
 from .._core.arrays import Array
-from ._args import check_denoise
+from .._core.channels import ChannelAxis
+from ._args import check_denoise, check_result
 from ._reference import Curvelet
 
 
@@ -16,17 +17,19 @@ def curvelet_denoise(
     sigma: float | None = None,
     *,
     threshold: float = 1.2,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> Array:
     """The reference for `imkern.curvelet_denoise`."""
     check_workers(workers)
     from scipy import fft
 
-    pixels, sigma, threshold = check_denoise(image, sigma, threshold)
+    planes, axis, sigma, threshold = check_denoise(image, sigma, threshold, channel_axis)
+    pixels = np.moveaxis(planes, 0, -1)
     # In this unit squares neither overflow nor vanish, and dividing by it is exact.
     unit = 2.0 ** (np.frexp(float(np.abs(pixels).max()))[1].item() - 1)
-    channels = np.atleast_3d(pixels).astype(float) / unit
-    limit = threshold * (_noise_in(channels) if sigma is None else sigma / unit)
+    channels = pixels.astype(float) / unit
+    limit = threshold and threshold * (_noise_in(channels) if sigma is None else sigma / unit)
 
     # The transform is periodic, so the image is mirrored: by 16, and on to a 5-smooth size.
     rows, columns = pixels.shape[:2]
@@ -35,8 +38,10 @@ def curvelet_denoise(
     mixed = np.pad(fft.dct(channels, norm="ortho"), margins, "symmetric")
     plan = Curvelet(mixed.shape[:2], angles=8)
     shrunk = np.dstack([_shrink(plan, plane, limit) for plane in mixed.transpose(2, 0, 1)])
-    result = fft.idct(shrunk[16 : 16 + rows, 16 : 16 + columns], norm="ortho") * unit
-    return result.reshape(pixels.shape).astype(pixels.dtype)
+    result = fft.idct(shrunk[16 : 16 + rows, 16 : 16 + columns], norm="ortho")
+    with np.errstate(over="ignore"):
+        result = check_result((result * unit).astype(pixels.dtype), "image")
+    return result[..., 0] if axis is None else np.moveaxis(result, -1, axis)
 
 
 def _noise_in(channels: Array) -> float:

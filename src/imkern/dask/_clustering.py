@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _imkern_native as native
-from .._core.arrays import Array, mask_shape
+from .._core.arrays import Array
 from ..clustering import _api as kernels
 from ..clustering._args import (
     Metric,
@@ -28,7 +28,7 @@ from ..clustering._args import (
 )
 from ..clustering._pixels import as_points, values_at
 from ..clustering._results import KMeansResult, masked_labels
-from ._chunks import Lazy, as_lazy, threads
+from ._chunks import Lazy, as_lazy, is_masked, lazy_mask, threads
 
 _SEEDING_ROUNDS = 5
 
@@ -114,28 +114,16 @@ def _lazy_picture(
 ) -> _Picture:
     given = as_lazy(points, "points")
     axis = feature_axis(given.shape, channel_axis)
-    values = da.moveaxis(given, axis, -1).rechunk({given.ndim - 1: -1})
-    shape, chunks = values.shape[:-1], (*values.chunks[:-1], -1)
-    factors = used = None
+    whole_pixels = given.rechunk({axis: -1})
+    values, factors = da.moveaxis(whole_pixels, axis, -1), None
+    if (used := lazy_mask(mask, whole_pixels, axis)) is not None:
+        used = da.moveaxis(used, axis, -1)
     if weights is not None:
         factors = as_lazy(weights, "weights")
-        check_weights_shape(factors.shape, shape)
-        factors = factors[..., None].rechunk(chunks)
-    if mask is not None:
-        used = as_lazy(mask, "mask")
-        mask_shape(used.shape, given.shape, axis)
-        used = used[..., None] if used.ndim < given.ndim else da.moveaxis(used, axis, -1)
-        if used.shape[:-1] != shape:
-            # Broadcasting would drop a masked array's own mask.
-            used = da.broadcast_to(da.ma.filled(used, 0), (*shape, used.shape[-1]))
-        used = used.rechunk(chunks)
-    return _Picture(values, factors, used, _is_masked(points) or _is_masked(weights))
-
-
-def _is_masked(value: Any) -> bool:
-    """Whether this is a masked array, a Dask array of them or a list of them."""
-    items = value if isinstance(value, list | tuple) else [getattr(value, "_meta", value)]
-    return any(map(np.ma.isMaskedArray, items))
+        check_weights_shape(factors.shape, values.shape[:-1])
+        factors = factors.rechunk(values.chunks[:-1])[..., None]
+    masked = is_masked(given) or (factors is not None and is_masked(factors))
+    return _Picture(values, factors, used, masked)
 
 
 def _lazy_labels(picture: _Picture, centers: Array, metric: Metric, workers: int) -> Lazy:
