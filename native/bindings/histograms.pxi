@@ -3,6 +3,11 @@ cdef extern from "imkern/kernels.hpp" nogil:
     void run_histogram "imkern::active_kernels().histogram"(
         cpp.Context&, int, const View*, const View*, View, View, View
     ) except +
+    void run_count_values "imkern::active_kernels().count_values"(
+        cpp.Context&, View, View, int, int, View
+    ) except +
+    void run_even_edges "imkern::active_kernels().even_edges"(double, double, View) except +
+    bint run_starts_at_each_value "imkern::active_kernels().starts_at_each_value"(View, int) except +
     void run_hsv_histogram "imkern::active_kernels().hsv_histogram"(
         cpp.Context&, View, View, View
     ) except +
@@ -32,6 +37,27 @@ def histogram(columns, edges, mask, weights, out, int workers):
         run_histogram(
             call.context[0], columns_.size(), columns_.data(), edges_.data(), mask_, weights_, out_
         )
+
+
+def count_values(values, mask, int first, int last, out, int workers):
+    call = Call(workers)
+    cdef View values_ = call.read(values)
+    cdef View mask_ = call.read(mask)
+    cdef View out_ = call.write(out)
+    with nogil:
+        run_count_values(call.context[0], values_, mask_, first, last, out_)
+
+
+def even_edges(double low, double high, out):
+    call = Call(1)
+    cdef View out_ = call.write(out)
+    with nogil:
+        run_even_edges(low, high, out_)
+
+
+def starts_at_each_value(edges, int first):
+    call = Call(1)
+    return run_starts_at_each_value(call.read(edges), first)
 
 
 def hsv_histogram(rgb, mask, out, int workers):

@@ -1,20 +1,26 @@
 #include "kernels/common/counting.hpp"
 
 #include "core/simd.hpp"
+#include "kernels/common/ice_lake.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
 
-// Equal neighbours go to different tables, so that they don't wait on one counter.
-void count_in_tables(const uint8_t* codes, Index count, int64_t* totals) {
+// Equal neighbours go to different tables, so that they don't wait on one counter. `amount(i)` is
+// 1, or 0 to leave code i out.
+template <class Step, class Amount>
+void count_in_tables(const uint8_t* codes, Step step, const Amount& amount, Index count,
+                     int64_t* totals) {
   constexpr int kTables = 8;
   uint32_t tables[kTables][256 + 16] = {};
   Index i = 0;
   for (; i + kTables <= count; i += kTables) {
 #pragma GCC unroll 8
-    for (int table = 0; table < kTables; ++table) ++tables[table][codes[i + table]];
+    for (int table = 0; table < kTables; ++table) {
+      tables[table][codes[(i + table) * step]] += amount(i + table);
+    }
   }
-  for (; i < count; ++i) ++tables[0][codes[i]];
+  for (; i < count; ++i) tables[0][codes[i * step]] += amount(i);
   for (int code = 0; code < 256; ++code) {
     uint32_t sum = 0;
     for (const auto& table : tables) sum += table[code];
@@ -28,10 +34,9 @@ void count_in_tables(const uint8_t* codes, Index count, int64_t* totals) {
 // counts without: 512 codes become a bit set for each value of the high nibble and one for each of
 // the low, and the count of a code is the population of the intersection of two sets. Sorting the
 // codes by their top bit first halves the intersections.
-#define IMKERN_ICE_LAKE gnu::target("avx512vpopcntdq,avx512vbmi2")
 using Bits = Vec<uint64_t>;
 constexpr int kGroups = 8;
-constexpr Index kSlicedBlock = kGroups * 8 * kVectorBytes;
+constexpr Index kBatch = 8 * kVectorBytes, kSlicedBlock = kGroups * kBatch;
 
 // Transposes the 8×8 bits at each byte position: plane b gets bit b of all eight vectors.
 [[gnu::always_inline]] inline void slice(Bits (&planes)[8]) {
@@ -48,8 +53,8 @@ constexpr Index kSlicedBlock = kGroups * 8 * kVectorBytes;
   }
 }
 
-// Adds a block of codes to `sums`, ignoring their top bit, while it fetches `upcoming`.
-[[IMKERN_ICE_LAKE]] void count_block(const uint8_t* codes, const uint8_t* upcoming, Bits* sums) {
+// Adds a block of codes to `sums`, ignoring their top bit, while it fetches an upcoming block.
+[[IMKERN_ICE_LAKE]] void count_block(const uint8_t* codes, Spaced<uint8_t> upcoming, Bits* sums) {
   Bits high[8][kGroups], low[16][kGroups];
   for (int group = 0; group < kGroups; ++group) {
     Bits planes[8];
@@ -65,7 +70,8 @@ constexpr Index kSlicedBlock = kGroups * 8 * kVectorBytes;
     }
   }
   for (int h = 0; h < 8; ++h, sums += 16) {
-    prefetch(upcoming, h * kSlicedBlock / 8, kSlicedBlock / 8);
+    const Index share = upcoming.step * kSlicedBlock / 8;
+    prefetch(upcoming.first, (8 + h) * share, share);
     Bits sets[kGroups], present{};
     for (int group = 0; group < kGroups; ++group) present |= sets[group] = high[h][group];
     if (!any(present)) continue;
@@ -77,26 +83,34 @@ constexpr Index kSlicedBlock = kGroups * 8 * kVectorBytes;
   }
 }
 
-// The count is a multiple of 512.
-[[IMKERN_ICE_LAKE]] void count_sliced(const uint8_t* codes, Index count, int64_t* totals) {
-  constexpr Index kStep = 512;
+// The count is a multiple of kBatch, and the bytes up to the next code after them can be read.
+template <Index kStep>
+[[IMKERN_ICE_LAKE]] void count_sliced(const uint8_t* codes, const uint8_t* used, Index count,
+                                      int64_t* totals) {
   Bits sums[2][128] = {};
-  alignas(64) uint8_t halves[2][kSlicedBlock + kStep];
+  alignas(64) uint8_t halves[2][kSlicedBlock + kBatch];
   Index sizes[2] = {};
-  for (const uint8_t* end = codes + count; codes < end;) {
-    for (Index i = 0; i < kStep; i += kVectorBytes, codes += kVectorBytes) {
-      const __m512i vector = __m512i(load(codes));
-      const uint64_t top = _mm512_movepi8_mask(vector);
-      store(halves[0] + sizes[0], _mm512_maskz_compress_epi8(~top, vector));
-      store(halves[1] + sizes[1], _mm512_maskz_compress_epi8(top, vector));
-      sizes[0] += __builtin_popcountll(~top);
-      sizes[1] += __builtin_popcountll(top);
+  for (const uint8_t* end = codes + count * kStep; codes < end;) {
+    for (Index i = 0; i < kBatch; i += kVectorBytes, codes += kVectorBytes * kStep) {
+      const __m512i vector = load_spaced(codes, kStep);
+      uint64_t upper = _mm512_movepi8_mask(vector), lower = ~upper;
+      if (used) {
+        const uint64_t wanted = differing_bytes(load(used), Vec<uint8_t>{});
+        prefetch(used, kSlicedBlock, kVectorBytes);
+        upper &= wanted;
+        lower &= wanted;
+        used += kVectorBytes;
+      }
+      store(halves[0] + sizes[0], _mm512_maskz_compress_epi8(lower, vector));
+      store(halves[1] + sizes[1], _mm512_maskz_compress_epi8(upper, vector));
+      sizes[0] += __builtin_popcountll(lower);
+      sizes[1] += __builtin_popcountll(upper);
     }
 #pragma GCC unroll 2
     for (int half = 0; half < 2; ++half) {
       if (sizes[half] < kSlicedBlock) continue;
-      count_block(halves[half], codes + kSlicedBlock, sums[half]);
-      std::memcpy(halves[half], halves[half] + kSlicedBlock, kStep);
+      count_block(halves[half], {codes, kStep}, sums[half]);
+      std::memcpy(halves[half], halves[half] + kSlicedBlock, kBatch);
       sizes[half] -= kSlicedBlock;
     }
   }
@@ -104,7 +118,7 @@ constexpr Index kSlicedBlock = kGroups * 8 * kVectorBytes;
   for (int half = 0; half < 2; ++half) {
     std::memset(halves[half] + sizes[half], 0, kSlicedBlock - sizes[half]);
     totals[128 * half] -= kSlicedBlock - sizes[half];
-    count_block(halves[half], codes, sums[half]);
+    count_block(halves[half], {codes, 0}, sums[half]);
   }
   for (int code = 0; code < 256; code += 8) {
     Bits square[8];
@@ -121,16 +135,36 @@ constexpr Index kSlicedBlock = kGroups * 8 * kVectorBytes;
 }  // namespace
 
 void count_bytes(const uint8_t* codes, Index count, int64_t totals[256]) {
+  count_bytes({codes, 1}, nullptr, count, totals);
+}
+
+void count_bytes(Spaced<uint8_t> codes, const uint8_t* used, Index count, int64_t totals[256]) {
+  const uint8_t* first = codes.first;
+  const Index step = codes.step;
 #if defined(__AVX512BW__)
-  if (count >= 2 * kSlicedBlock && __builtin_cpu_supports("avx512vpopcntdq") &&
-      __builtin_cpu_supports("avx512vbmi2")) {
-    count_sliced(codes, count / 512 * 512, totals);
-    codes += count / 512 * 512;
-    count %= 512;
+  if (count >= 2 * kSlicedBlock && step >= 1 && step <= kMostChannels && has_ice_lake()) {
+    constexpr decltype(&count_sliced<1>) kForStep[kMostChannels] = {
+        count_sliced<1>, count_sliced<2>, count_sliced<3>, count_sliced<4>};
+    // The array may end with the last code, so that one can't be loaded with a gap after it.
+    const Index sliced = (step == 1 ? count : count - 1) / kBatch * kBatch;
+    kForStep[step - 1](first, used, sliced, totals);
+    first += sliced * step;
+    if (used) used += sliced;
+    count -= sliced;
   }
 #endif
-  if (count >= 512) return count_in_tables(codes, count, totals);
-  for (Index i = 0; i < count; ++i) ++totals[codes[i]];
+  const auto always = [](Index) { return 1; };
+  const auto if_used = [used](Index i) { return used[i] != 0; };
+  constexpr Index kWorthTables = 512;
+  if (count < kWorthTables) {
+    for (Index i = 0; i < count; ++i) totals[first[i * step]] += !used || used[i];
+  } else if (used) {
+    count_in_tables(first, step, if_used, count, totals);
+  } else if (step == 1) {
+    count_in_tables(first, std::integral_constant<Index, 1>{}, always, count, totals);
+  } else {
+    count_in_tables(first, step, always, count, totals);
+  }
 }
 
 void count_words(const uint16_t* codes, Index count, uint16_t* first, uint16_t* second,

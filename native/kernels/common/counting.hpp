@@ -2,11 +2,15 @@
 #pragma once
 
 #include "core/support.hpp"
+#include "kernels/common/planes.hpp"
 
 namespace imkern::IMKERN_ISA {
 
 // totals[c] += the number of c among the codes. The count is below 2^31.
 void count_bytes(const uint8_t* codes, Index count, int64_t totals[256]);
+
+// The same for codes that lie apart, leaving out those whose byte in `used`, if given, is zero.
+void count_bytes(Spaced<uint8_t> codes, const uint8_t* used, Index count, int64_t totals[256]);
 
 // Increments each code's counter in one of two tables. A counter that wraps round adds 2^16 to the
 // code's total.

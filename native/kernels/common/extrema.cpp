@@ -1,7 +1,7 @@
 // The least and greatest value of an array, in one pass.
 #include "core/isa.hpp"
-#include "core/reader.hpp"
 #include "kernels/common/order.hpp"
+#include "kernels/common/planes.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
@@ -9,6 +9,9 @@ namespace {
 template <class Key>
 struct Bounds {
   Key least = Key(~Key{}), greatest = 0;
+
+  // Pictures often reach both ends of their dtype, and then the rest need not be read.
+  bool is_everything() const { return least == 0 && greatest == Key(~Key{}); }
 
   void include(Key low, Key high) {
     least = min(least, low);
@@ -40,10 +43,11 @@ bool extrema(Context& context, const View& values, const View& mask, const View&
     const Chunks chunks{size(values), Index(65536 / sizeof(Key))};
     Bounds<Key> total;
     parallel_region(context, chunks.count(), 0.03 * sizeof(Key) * chunks.total, [&](Tasks& tasks) {
-      RawReader<Key> source(values, chunks.length);
-      MaskReader used(mask, chunks.length);
+      PlaneReader<Key> source(values);
+      PlaneReader<uint8_t> used(mask);
       Bounds<Key> own;
       for (Index chunk; tasks.next(chunk);) {
+        if (own.is_everything()) continue;
         const Index start = chunks.begin(chunk), count = chunks.size(chunk);
         const auto found_here =
             scan(order, source.read(start, count), used.read(start, count), count);

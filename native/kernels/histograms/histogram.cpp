@@ -1,98 +1,16 @@
-// Histograms in any number of dimensions.
+// Histograms in any number of dimensions: the choice of a method, and the general one, which finds
+// each point's bin among the edges. Integers of 8 or 16 bits have faster ones, in count_values.cpp
+// and count_colours.cpp.
 #include "core/isa.hpp"
 #include "core/reader.hpp"
 #include "kernels/common/binning.hpp"
 #include "kernels/common/counting.hpp"
+#include "kernels/histograms/job.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
 
 constexpr Index kBlock = 2048;
-
-struct Job {
-  Context& context;
-  int dims;
-  const View *columns, *edges;
-  const View &mask, &weights, &out;
-  Index groups = out.shape[0], bins = out.shape[1], length = size(columns[0]) / groups;
-};
-
-// Cuts each group into pieces, has them counted, and adds them up in order. On each thread,
-// `worker(for_each_piece)` sets up its scratch and calls `for_each_piece(count)`, which calls
-// `count(start, end, totals)` with zeroed totals. `table` is how many counters a piece must clear.
-template <class Total, class Worker>
-void sum_pieces(const Job& job, Index table, double cost, const Worker& worker) {
-  const Chunks pieces{job.length, round_up(max(16 * table, job.length / 64), 1 << 17)};
-  const Index count = pieces.count();
-  Total* out = static_cast<Total*>(job.out.data);
-  // The first piece of a group goes straight to the output.
-  Buffer<Total> rest(job.groups * (count - 1) * job.bins, 0);
-  const auto totals = [&](Index group, Index piece) {
-    return piece ? &rest[(group * (count - 1) + piece - 1) * job.bins] : out + group * job.bins;
-  };
-  const Chunks tasks_of{job.groups * count, max<Index>(1, 16384 / job.length)};
-  parallel_region(job.context, tasks_of.count(), cost * job.length * job.groups, [&](Tasks& tasks) {
-    worker([&](const auto& count_piece) {
-      for (Index task; tasks.next(task);) {
-        for (Index i = tasks_of.begin(task); i < tasks_of.end(task); ++i) {
-          const Index group = i / count, piece = i % count, first = group * job.length;
-          count_piece(first + pieces.begin(piece), first + pieces.end(piece), totals(group, piece));
-        }
-      }
-    });
-  });
-  for (Index group = 0; group < job.groups; ++group) {
-    for (Index piece = 1; piece < count; ++piece) {
-      Total *sum = totals(group, 0), *part = totals(group, piece);
-      for (Index bin = 0; bin < job.bins; ++bin) sum[bin] += part[bin];
-    }
-  }
-}
-
-// Calls `body(start, count)` for the blocks of a piece, which may be long.
-template <class Body>
-void for_each_block(const Job& job, Index start, Index end, Index block, const Body& body) {
-  for (Index done = 1; start < end; start += block, ++done) {
-    body(start, min(block, end - start));
-    if (done % 64 == 0) job.context.checkpoint();
-  }
-}
-
-// For 8 and 16 bits: counts the raw values, then folds those counts into bins.
-template <class Code>
-void count_values(const Job& job) {
-  constexpr Index kValues = 1 << 8 * sizeof(Code), kLength = Counter<Code>::kBlock;
-  Buffer<Code> values(kValues);
-  for (Index i = 0; i < kValues; ++i) values[i] = Code(i);
-  const Index stride = sizeof(Code);
-  const View every_value{values.data(), job.columns[0].dtype, 1, &kValues, &stride};
-  Binner<float> binner;
-  binner.set_edges(job.edges[0]);
-  Buffer<int32_t> bin_of(kValues);
-  binner.find(Reader<float>(every_value, kValues).read(0, kValues), kValues, bin_of.data());
-
-  sum_pieces<int64_t>(job, max(kValues, job.bins), 0.2, [&](const auto& for_each_piece) {
-    RawReader<Code> source(job.columns[0], kLength);
-    MaskReader mask(job.mask, kLength);
-    Counter<Code> counter(kValues);
-    Buffer<int64_t> counts;
-    for_each_piece([&](Index begin, Index end, int64_t* totals) {
-      counts.assign(kValues, 0);
-      counter.start(counts.data());
-      for_each_block(job, begin, end, kLength, [&](Index start, Index count) {
-        const Code* codes = source.read(start, count);
-        const uint8_t* used = mask.read(start, count);
-        if (!used) return counter.add(codes, count);
-        std::memcpy(counter.extend(count), codes, count * sizeof(Code));
-        counter.filter(used, count);
-      });
-      counter.finish();
-      for (Index i = 0; i < kValues; ++i) {
-        if (bin_of[i] >= 0) totals[bin_of[i]] += counts[i];
-      }
-    });
-  });
-}
 
 // The flat bin of each point in a block, or -1. One for each thread.
 template <class T>
@@ -183,11 +101,7 @@ void histogram(Context& context, int dims, const View* columns, const View* edge
                const View& weights, const View& out) {
   if (size(columns[0]) == 0 || size(out) == 0) return;
   const Job job{context, dims, columns, edges, mask, weights, out};
-  if (dims == 1 && !weights.data) {
-    const Index bytes = itemsize(columns[0].dtype);
-    if (bytes == 1 && job.length >= 1 << 10) return count_values<uint8_t>(job);
-    if (bytes == 2 && job.length >= 1 << 18) return count_values<uint16_t>(job);
-  }
+  if (!weights.data && (dims == 1 ? count_values_into_bins(job) : count_colours(job))) return;
   bool narrow = true;
   for (int d = 0; d < dims; ++d) narrow &= fits_float(columns[d].dtype);
   narrow ? count_bins<float>(job) : count_bins<double>(job);

@@ -1,6 +1,5 @@
 """Histograms with NumPy's edges and counts."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,9 @@ from .._core.arrays import Array
 from .._core.extrema import memory_order
 from .._core.runtime import worker_count
 from ._args import Axes, Bins, check_histogram, check_histogramdd, check_rgb
-from ._binning import Binning, bin_points, bin_values, to_density
+from ._binning import bin_points, bin_values, to_density
+from ._counting import count
+from ._plain import plain_histogram
 
 
 def histogram(
@@ -23,6 +24,7 @@ def histogram(
     *,
     mask: ArrayLike | None = None,
     axis: Axes = None,
+    channel_axis: int | None = None,
     workers: int | None = None,
 ) -> tuple[Array, Array]:
     """Count values in bins, as `numpy.histogram` does.
@@ -39,18 +41,22 @@ def histogram(
     density : bool
         Scale each histogram to integrate to 1.
     weights : array_like, optional
-        Of the same shape as `a`. They are summed in float64.
+        Of the same shape as `a`, or as one of its channels. They are summed in float64.
     mask : array_like of bool, optional
         True means use.
     axis : int or tuple of int, optional
         The axes to reduce; by default all. The histograms share their edges.
+    channel_axis : int, optional
+        The axis of the channels, or of a batch. Each gets its own histogram. They share their
+        edges, so the default range is that of all the channels together.
     workers : int, optional
         The most threads to use; by default ``info()["workers"]``.
 
     Returns
     -------
     counts : ndarray
-        The axes that were not reduced, then the bins. int64, or float64 with weights or density.
+        The channels, any other axes that were not reduced, then the bins. int64, or float64 with
+        weights or density.
     edges : ndarray
 
     Examples
@@ -60,11 +66,18 @@ def histogram(
     >>> ik.histogram([[0, 0, 2], [2, 2, 2]], 2, axis=1)[0]
     array([[2, 1],
            [0, 3]])
+    >>> ik.histogram(np.zeros((4, 5, 3), np.uint8), 256, (0, 256), channel_axis=-1)[0].shape
+    (3, 256)
     """
-    threads = worker_count(workers)
-    job = bin_values(check_histogram(a, bins, range, weights, mask, axis), threads)
-    counts = _count(job, threads)
-    return to_density(counts, job.edges) if density else counts, job.edges[0]
+    is_plain = weights is None and mask is None and axis is None and channel_axis is None
+    if is_plain and (found := plain_histogram(a, bins, range, workers)):
+        counts, edges = found
+    else:
+        threads = worker_count(workers)
+        sample = check_histogram(a, bins, range, weights, mask, axis, channel_axis)
+        job = bin_values(sample, threads)
+        counts, edges = count(job, threads), job.edges[0]
+    return to_density(counts, [edges]) if density else counts, edges
 
 
 def histogramdd(
@@ -103,7 +116,7 @@ def histogramdd(
     """
     threads = worker_count(workers)
     job = bin_points(check_histogramdd(sample, bins, range, weights), threads)
-    counts = _count(job, threads)
+    counts = count(job, threads)
     return to_density(counts, job.edges) if density else counts, job.edges
 
 
@@ -140,30 +153,3 @@ def hsv_histogram(
     used = None if used is None else used.transpose(axes)
     native.hsv_histogram(pixels.transpose(*axes, -1), used, out, threads)
     return out
-
-
-def _count(job: Binning, workers: int) -> Array:
-    weights, first = job.weights, job.columns[0]
-    if weights is not None and weights.dtype.kind == "c":
-        parts = [_count(job._replace(weights=w), workers) for w in (weights.real, weights.imag)]
-        return np.stack(parts, axis=-1).view(np.complex128)[..., 0]
-    if weights is None and not first.flags.c_contiguous:
-        # Counts don't depend on the order, so read in that of memory.
-        kept = len(job.kept)
-        job = job.transpose([*range(kept), *(d for d in memory_order(first) if d >= kept)])
-    columns, edges = zip(*map(_as_float64, job.columns, job.edges), strict=True)
-    shape = (math.prod(job.kept), math.prod(job.bins))
-    out = np.zeros(shape, np.int64 if weights is None else np.float64)
-    native.histogram(columns, edges, job.mask, job.weights, out, workers)
-    return out.reshape(job.kept + job.bins)
-
-
-def _as_float64(values: Array, edges: Array) -> tuple[Array, Array]:
-    """Return values and float64 edges that give the same bins when compared as float64."""
-    if edges.dtype.kind == "f" or np.result_type(values, edges).kind == "f":
-        return values, edges.astype(np.float64, copy=False)
-    if max(-int(edges[0]), int(edges[-1])) < 2**53:
-        return values, edges.astype(np.float64)
-    # Integers too long for float64, such as times in nanoseconds, are replaced by their ranks.
-    ranks = np.searchsorted(edges[:-1], values, side="right") + 2 * (values > edges[-1])
-    return ranks, np.arange(1.0, len(edges) + 1)

@@ -1,6 +1,7 @@
 """Samples, weights and bins."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from .._core.arrays import (
     within,
     without_half,
 )
+from .._core.channels import check_channel_axis, for_each_channel, spatial_shape
 
 Bins = int | str | ArrayLike
 Axes = int | tuple[int, ...] | None
@@ -43,11 +45,13 @@ def check_histogram(
     weights: ArrayLike | None,
     mask: ArrayLike | None,
     axis: Axes,
+    channel_axis: int | None,
 ) -> Sample:
     values, unmasked = split_masked(a, "a")
-    factors, weighted = _check_weights(weights, values.shape)
-    used = as_mask(mask, values.shape, unmasked, weighted)
-    order, kept = check_axis(axis, values.shape)
+    channels = check_channel_axis(channel_axis, values.ndim)
+    factors, weighted = _check_weights(weights, values.shape, channels)
+    used = as_mask(mask, values.shape, unmasked, weighted, channel_axis=channels)
+    order, kept = check_axis(axis, values.shape, channels)
     spec: int | str | Array
     if isinstance(bins, str):
         if factors is not None:
@@ -58,9 +62,7 @@ def check_histogram(
     else:
         spec, range = _check_edges(bins), None
         _check_total([len(spec) - 1], kept)
-    if range is not None:
-        interval(range, "range")
-    return Sample([_as_numbers(values)], used, factors, [spec], [range], kept, order)
+    return Sample([_as_numbers(values)], used, factors, [spec], [check_range(range)], kept, order)
 
 
 def check_histogramdd(
@@ -68,16 +70,26 @@ def check_histogramdd(
 ) -> Sample:
     columns, masks = _check_sample(sample)
     dims, shape = len(columns), columns[0].shape
-    factors, weighted = _check_weights(weights, shape)
+    factors, weighted = _check_weights(weights, shape, None)
     used = as_mask(None, shape, weighted, *masks)
     specs = _one_for_each([bins] * dims if is_count(bins) else bins, dims, "bins")
     ranges = _one_for_each([None] * dims if range is None else range, dims, "range")
     specs = [_check_count(spec, ()) if is_count(spec) else _check_edges(spec) for spec in specs]
     _check_total([spec if isinstance(spec, int) else len(spec) - 1 for spec in specs], ())
-    for spec, limits in zip(specs, ranges, strict=True):
-        if isinstance(spec, int) and limits is not None:
-            interval(limits, "range")
+    ranges = [
+        check_range(limits) if isinstance(spec, int) else None
+        for spec, limits in zip(specs, ranges, strict=True)
+    ]
     return Sample(list(map(_as_numbers, columns)), used, factors, specs, ranges)
+
+
+def check_range(range: Any) -> Any:
+    """Return None or a pair. The limits keep their types, which decide the dtype of the edges."""
+    if range is None:
+        return None
+    limits = tuple(range) if isinstance(range, Iterator) else range
+    interval(limits, "range")
+    return limits
 
 
 def numpys_edges(values: Array, bins: int | str, range: Any, kept: tuple[int, ...]) -> Array:
@@ -138,25 +150,49 @@ def _one_for_each(values: Any, dims: int, name: str) -> list[Any]:
 
 
 def _check_weights(
-    weights: ArrayLike | None, shape: tuple[int, ...]
+    weights: ArrayLike | None, shape: tuple[int, ...], channels: int | None
 ) -> tuple[Array | None, Array | None]:
     if weights is None:
         return None, None
     factors, used = split_masked(weights, "weights", "biufc")
-    if factors.shape != shape:
-        raise ValueError(f"weights must have the values' shape {shape}, not {factors.shape}")
-    return without_half(factors), used
+    check_weights_shape(factors.shape, shape, channels)
+    if factors.shape == shape:
+        return without_half(factors), used
+
+    def shared(array: Array) -> Array:
+        return np.broadcast_to(for_each_channel(array, len(shape), channels), shape)
+
+    return shared(without_half(factors)), None if used is None else shared(used)
 
 
-def check_axis(axis: Axes, shape: tuple[int, ...]) -> tuple[list[int] | None, tuple[int, ...]]:
-    """Return the order that puts the axes to reduce last, and the shape of the others."""
-    if axis is None:
+def check_weights_shape(
+    given: tuple[int, ...], shape: tuple[int, ...], channels: int | None
+) -> None:
+    one_channel = spatial_shape(shape, channels)
+    if given not in (shape, one_channel):
+        shared = "" if channels is None else f", or {one_channel} for every channel"
+        raise ValueError(f"weights must have the values' shape {shape}{shared}, not {given}")
+
+
+def check_axis(
+    axis: Axes, shape: tuple[int, ...], channels: int | None
+) -> tuple[list[int] | None, tuple[int, ...]]:
+    """Return the order of the axes, and the shape of those that are kept.
+
+    The channels come first, and the axes to reduce last.
+    """
+    if axis is None and channels is None:
         return None, ()
+    others = [d for d in range(len(shape)) if d != channels]
     try:
-        reduced = normalize_axis_tuple(axis, len(shape), "axis")
+        reduced = others if axis is None else normalize_axis_tuple(axis, len(shape), "axis")
     except TypeError:
         raise TypeError(f"axis must be an integer or a tuple of them, not {axis!r}") from None
-    kept = [d for d in range(len(shape)) if d not in reduced]
+    if channels in reduced:
+        raise ValueError(
+            f"axis={axis} would count the channels together; leave out that axis, or channel_axis"
+        )
+    kept = ([] if channels is None else [channels]) + [d for d in others if d not in reduced]
     return kept + sorted(reduced), tuple(shape[d] for d in kept)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from .._core.arrays import Array, as_mask, without_half
 from .._core.extrema import extrema_on
 from ._args import Sample, check_finite, check_spacing, numpys_edges
+from ._edges import quick_edges
 
 
 class Binning(NamedTuple):
@@ -44,9 +45,11 @@ def bin_values(sample: Sample, workers: int) -> Binning:
         elif values.dtype.kind in "iu" and values.itemsize == 8 and _rounds(limits):
             # NumPy tests the range exactly, before it rounds the values to float64.
             used = as_mask(used, values.shape, (values >= limits[0]) & (values <= limits[1]))
-        # Only a rule needs all the values.
-        needed = (values if used is None else values[used]) if isinstance(bins, str) else ends
-        edges = numpys_edges(needed, bins, limits, kept)
+        if isinstance(bins, str):
+            edges = numpys_edges(values if used is None else values[used], bins, limits, kept)
+        else:
+            quick = quick_edges(values.dtype, bins, ends if limits is None else limits)
+            edges = numpys_edges(ends, bins, limits, kept) if quick is None else quick
     binning = Binning([column], [edges], used, weights, kept)
     return binning if order is None else binning.transpose(order)
 
@@ -60,10 +63,8 @@ def bin_points(sample: Sample, workers: int) -> Binning:
             if limits is None:
                 ends = check_finite(extrema_on(workers)(column, sample.mask), "sample")
                 limits = ends.astype(dtype) if len(ends) else (0, 1)
-            low, high = limits
-            if low == high:
-                low, high = low - 0.5, high + 0.5
-            bins = check_spacing(np.linspace(low, high, bins + 1))
+            quick = quick_edges(np.dtype(np.float64), bins, limits)
+            bins = _linspace(bins, *limits) if quick is None else quick
         edges.append(np.asarray(bins))
     return Binning(columns, edges, sample.mask, sample.weights, ())
 
@@ -75,6 +76,12 @@ def to_density(counts: Array, edges: Sequence[Array]) -> Array:
         for widths in np.ix_(*(np.diff(along).astype(float) for along in edges)):
             counts = counts / widths
         return counts / total
+
+
+def _linspace(bins: int, low: float, high: float) -> Array:
+    if low == high:
+        low, high = low - 0.5, high + 0.5
+    return check_spacing(np.linspace(low, high, bins + 1))
 
 
 def _rounds(limits: Sequence[float]) -> bool:

@@ -33,11 +33,12 @@ def histogram(
     *,
     mask: ArrayLike | None = None,
     axis: Axes = None,
+    channel_axis: int | None = None,
     workers: int | None = None,
 ) -> tuple[Array, Array]:
     """The reference for `imkern.histogram`."""
     check_workers(workers)
-    job = check_histogram(a, bins, range, weights, mask, axis)
+    job = check_histogram(a, bins, range, weights, mask, axis, channel_axis)
     (values,), (edges,), (limits,) = job.columns, job.bins, job.ranges
     used = np.ones(values.shape, bool) if job.mask is None else job.mask
     if not isinstance(edges, np.ndarray):
@@ -101,7 +102,8 @@ def _count(job: Sample, used: Array, edges: list[Array], density: bool) -> Array
     # Each value's place in the flat result: first its histogram, then its bin along each axis.
     kept_axes = (job.order or [])[: len(job.kept)]
     spread = [side if axis in kept_axes else 1 for axis, side in enumerate(used.shape)]
-    cells = np.arange(math.prod(job.kept)).reshape(spread)
+    histograms = np.arange(math.prod(job.kept)).reshape(job.kept)
+    cells = histograms.transpose(np.argsort(kept_axes)).reshape(spread)
     for values, along in zip(job.columns, edges, strict=True):
         values = without_half(values)
         used = used & (values >= along[0]) & (values <= along[-1])
