@@ -25,13 +25,21 @@ struct Term {
 };
 
 // Each lane becomes the sum of itself and those before it.
-template <int kBytes, class V>
+template <class V, int kBytes = sizeof(V{}[0])>
 V running_totals(V vector) {
+#if defined(__AVX2__) && !defined(__AVX512BW__)
+  // AVX2 is slow to move lanes between a vector's halves, so each half is summed by itself first.
+  if constexpr (kBytes == 4) vector += V(_mm256_bslli_epi128(__m256i(vector), 4));
+  vector += V(_mm256_bslli_epi128(__m256i(vector), 8));
+  constexpr int kLastLane = kBytes == 4 ? _MM_SHUFFLE(3, 3, 3, 3) : _MM_SHUFFLE(3, 2, 3, 2);
+  return vector + shift_lanes<16>(V(_mm256_shuffle_epi32(__m256i(vector), kLastLane)));
+#else
   if constexpr (kBytes == kVectorBytes) {
     return vector;
   } else {
-    return running_totals<2 * kBytes>(vector + shift_lanes<kBytes>(vector));
+    return running_totals<V, 2 * kBytes>(vector + shift_lanes<kBytes>(vector));
   }
+#endif
 }
 
 class BoxSum {
@@ -41,12 +49,14 @@ class BoxSum {
     // Powers go into differences that cancel, so those that a double would round are kept wide.
     const double most_in_64_bits = term.table ? 0x1p63 : kExactInDouble;
     const bool fits_32_bits = !term.table && term.largest_sum < 0x1p31;
-    bytes_ = fits_32_bits ? 4 : term.largest_sum < most_in_64_bits ? 8 : 16;
+    bytes_ = fits_32_bits                         ? sizeof(uint32_t)
+             : term.largest_sum < most_in_64_bits ? sizeof(uint64_t)
+                                                  : sizeof(Wide);
   }
 
   // Takes on the counting of the pairs in use, and returns true, if there are bits for it.
   bool carry_counts(Index most_pairs) {
-    if (bytes_ != 4) return false;
+    if (!is_narrow()) return false;
     for (sum_bits_ = 0; Index(term_.largest_sum) >> sum_bits_;) ++sum_bits_;
     return carries_counts_ = most_pairs << sum_bits_ <= UINT32_MAX;
   }
@@ -61,44 +71,58 @@ class BoxSum {
     const Index length = margin_ + max(padded(width_), reach_.end + padded(windows_));
     columns_.assign(length * bytes_, 0);
     reals_.assign(padded(windows_), 0);
-    if (carries_counts_ || term_.quantity == kInUse) counts_.reset(padded(windows_));
+    if (is_narrow()) narrows_.reset(padded(windows_));
     if (is_wide()) wides_.assign(padded(windows_), 0);
+    if (carries_counts_) counts_.reset(padded(windows_));
   }
 
   // Adds one row of pairs to the columns, and takes another away.
   void exchange(const PairRow& entering, const PairRow& leaving) {
     if (carries_counts_) return exchange_as<uint32_t, true>(entering, leaving);
-    if (bytes_ == 4) return exchange_as<uint32_t>(entering, leaving);
-    if (bytes_ == 8) return exchange_as<uint64_t>(entering, leaving);
-    exchange_as<Wide>(entering, leaving);
+    if (is_narrow()) return exchange_as<uint32_t>(entering, leaving);
+    if (is_wide()) return exchange_as<Wide>(entering, leaving);
+    exchange_as<uint64_t>(entering, leaving);
   }
 
   // Finds the sums of the row of windows whose pairs are in the columns.
   void add_up() {
+    int32_t *narrows = narrows_.data(), *counts = counts_.data();
     double* reals = reals_.data();
-    int32_t* counts = counts_.data();
-    const auto keep_sums = [=](Index x, auto sums) { store_reals(reals + x, sums); };
-    if (term_.quantity == kInUse) {
-      return add_up_vectors<uint32_t>([=](Index x, auto sums) { store(counts + x, sums); });
-    }
     if (carries_counts_) {
-      return add_up_vectors<uint32_t>([=, bits = sum_bits_](Index x, Vec<uint32_t> both) {
+      add_up_vectors<uint32_t>([=, bits = sum_bits_](Index x, Vec<uint32_t> both) {
         store(counts + x, both >> bits);
-        keep_sums(x, both & ((1u << bits) - 1));
+        store(narrows + x, both & ((1u << bits) - 1));
       });
+    } else if (is_narrow()) {
+      add_up_vectors<uint32_t>([=](Index x, Vec<uint32_t> sums) { store(narrows + x, sums); });
+    } else if (is_wide()) {
+      add_up_wide();
+    } else {
+      add_up_vectors<uint64_t>([=](Index x, Vec<uint64_t> sums) { store_reals(reals + x, sums); });
     }
-    if (bytes_ == 4) return add_up_vectors<uint32_t>(keep_sums);
-    if (bytes_ == 8) return add_up_vectors<uint64_t>(keep_sums);
-    add_up_wide();
+    has_reals_ = !is_narrow();
   }
 
+  bool is_narrow() const { return bytes_ == sizeof(uint32_t); }
+  bool is_wide() const { return bytes_ == sizeof(Wide); }
+
   // The numbers of pairs in use, if it carries them or they are what it sums.
-  const int32_t* counts() const { return counts_.data(); }
+  const int32_t* counts() const { return carries_counts_ ? counts_.data() : narrows(); }
+
+  // The sums, if they are narrow.
+  const int32_t* narrows() const { return narrows_.data(); }
 
   // The sums as doubles. Those of a power are exact unless they are wide.
-  const double* reals() const { return reals_.data(); }
-  bool is_wide() const { return bytes_ == sizeof(Wide); }
-  Wide exact(Index x) const { return is_wide() ? wides_[x] : Wide(int64_t(reals_[x])); }
+  const double* reals() {
+    if (!has_reals_) fill_row(reals_.data(), windows_, [n = narrows()](Index x) { return n[x]; });
+    has_reals_ = true;
+    return reals_.data();
+  }
+
+  // One sum of a power, of any width.
+  Wide exact(Index x) const {
+    return is_wide() ? wides_[x] : is_narrow() ? narrows_[x] : int64_t(reals_[x]);
+  }
 
  private:
   template <class Sum>
@@ -151,7 +175,7 @@ class BoxSum {
     const Sum* leaving = columns<Sum>() + reach_.begin - 1;
     Vec<Sum> before{};  // in every lane, the sum of the window before this vector's
     const auto sums_from = [&](Index x) {
-      const Vec<Sum> changes = running_totals<sizeof(Sum)>(load(entering + x) - load(leaving + x));
+      const Vec<Sum> changes = running_totals(load(entering + x) - load(leaving + x));
       const Vec<Sum> sums = before + changes;
       before += splat(changes[kStep - 1]);
       return sums;
@@ -183,9 +207,11 @@ class BoxSum {
   Index margin_ = 0;  // how many columns of zeros come before the grid's
   Buffer<unsigned char> columns_;
 
-  Buffer<double> reals_;
+  // For the row of windows.
+  Buffer<int32_t> narrows_, counts_;
   Buffer<Wide> wides_;
-  Buffer<int32_t> counts_;
+  Buffer<double> reals_;
+  bool has_reals_ = false;
 };
 
 }  // namespace

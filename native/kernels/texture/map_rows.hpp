@@ -67,6 +67,11 @@ Vec<double, kCount> load_reals(const int32_t* values) {
   return __builtin_convertvector(whole, Vec<double, kCount>);
 }
 
+template <Index kCount>
+Vec<double, kCount> load_reals(const double* values) {
+  return load_lanes<kCount>(values);
+}
+
 // Makes uint8 or uint16 lanes into a vector of int32. GCC would convert them one by one.
 template <class V>
 auto widen(V narrow) {
@@ -115,29 +120,15 @@ template <Index kCount, class DoublesAt>
 }
 
 template <Index kCount>
-Vec<float, kCount> load_rounded(const double* values) {
+Vec<float, kCount> load_floats(const double* values) {
   return rounded<kCount>([=](Index i, auto lanes) { return load_lanes<lanes>(values + i); });
+}
+template <Index kCount>
+Vec<float, kCount> load_floats(const int32_t* values) {
+  return __builtin_convertvector(load_lanes<kCount>(values), Vec<float, kCount>);
 }
 
 // Stores integers whose top bits are clear as the nearest doubles.
-inline void store_reals(double* reals, Vec<uint32_t> whole) {
-  Vec<double> low, high;
-#if defined(__AVX512BW__)
-  low = _mm512_cvtepi32_pd(_mm512_castsi512_si256(__m512i(whole)));
-  high = _mm512_cvtepi32_pd(_mm512_extracti32x8_epi32(__m512i(whole), 1));
-#elif defined(__AVX2__)
-  low = _mm256_cvtepi32_pd(_mm256_castsi256_si128(__m256i(whole)));
-  high = _mm256_cvtepi32_pd(_mm256_extracti128_si256(__m256i(whole), 1));
-#elif defined(__SSE2__)
-  low = _mm_cvtepi32_pd(__m128i(whole));
-  high = _mm_cvtepi32_pd(__m128i(shift_lanes<-8>(whole)));
-#else
-  low = Vec<double>{double(whole[0]), double(whole[1])};
-  high = Vec<double>{double(whole[2]), double(whole[3])};
-#endif
-  store(reals, low);
-  store(reals + kLanes<double>, high);
-}
 inline void store_reals(double* reals, Vec<uint64_t> whole) {
 #if defined(__SSE2__) && !defined(__AVX512DQ__)
   // There is no instruction for this. Written into the low bits of 2^52 or 2^84, each half of a

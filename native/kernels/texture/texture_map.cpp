@@ -77,44 +77,61 @@ class TileMapper {
 
   // Adds a feature of the windows that have a pair.
   [[gnu::noinline]] void add_row(double* totals, const FeatureRow row, const int32_t* pairs) const {
-    for (Index x = 0, width = tile_.length(2); x < width; x += kLanes<double>) {
-      const Vec<double> count = load_reals<kLanes<double>>(pairs + x), total = load(totals + x);
-      Vec<double> values = load(row.numbers + x);
-      if (row.form != FeatureRow::kValues) values = values / count * row.scale;
-      store(totals + x, count > 0 ? total + values : total);
-    }
+    constexpr Index kStep = kLanes<double>;
+    const auto add = [=, width = tile_.length(2)](const auto* numbers, bool are_sums) {
+      for (Index x = 0; x < width; x += kStep) {
+        const Vec<double> count = load_reals<kStep>(pairs + x), total = load(totals + x);
+        Vec<double> values = load_reals<kStep>(numbers + x);
+        if (are_sums) values = values / count * row.scale;
+        store(totals + x, count > 0 ? total + values : total);
+      }
+    };
+    row.integers ? add(row.integers, true) : add(row.reals, row.form == FeatureRow::kSums);
   }
 
   Index start_of_row(Index y) const {
     return job_.axes.place(tile_.begin[0], tile_.begin[1] + y, tile_.begin[2]);
   }
 
-  // Sums are divided by `counts`. A pixel whose count is 0, or which is masked, gets NaN.
-  [[gnu::noinline]] void write_row(Index feature, Index y, const FeatureRow row,
-                                   const int32_t* counts) const {
+  // Sums are divided by `counts`.
+  void write_row(Index feature, Index y, const FeatureRow row, const int32_t* counts) const {
+    const auto means_of = [=](const auto* sums) {
+      return [=](Index x, auto lanes) {
+        return rounded<lanes>([=](Index i, auto half) {
+          return load_reals<half>(sums + x + i) / load_reals<half>(counts + x + i) * row.scale;
+        });
+      };
+    };
+    const auto write = [&](auto values_at) { write_values(feature, y, counts, values_at); };
+    switch (row.form) {
+      case FeatureRow::kValues:
+        return write([=](Index x, auto lanes) { return load_floats<lanes>(row.reals + x); });
+      case FeatureRow::kSums:
+        return write(means_of(row.reals));
+      case FeatureRow::kNarrowSums:
+        return write(means_of(row.integers));
+      case FeatureRow::kSmallSums:
+        // A quotient of floats has the same bits whether or not it is rounded to a double first.
+        return write([=](Index x, auto lanes) {
+          return load_floats<lanes>(row.integers + x) / load_floats<lanes>(counts + x) *
+                 float(row.scale);
+        });
+    }
+  }
+
+  // A pixel whose count is 0, or which is masked, gets NaN.
+  template <class ValuesAt>
+  [[gnu::noinline]] void write_values(Index feature, Index y, const int32_t* counts,
+                                      const ValuesAt values_at) const {
     float* out = out_ + feature * map_size_ + start_of_row(y);
     const uint8_t* mask = mask_ ? mask_ + start_of_row(y) : nullptr;
     const Index to_next_row = job_.axes.strides[1];
     cover_row(tile_.length(2), job_.axes.strides[2], [=](Index x, Index place, auto lanes) {
       // A store that misses the cache would hold up all the later ones, those to scratch included.
       prefetch(out, (place + to_next_row) * sizeof(float), 1);
-      const auto count = __builtin_convertvector(load_lanes<lanes>(counts + x), Vec<float, lanes>);
-      Vec<float, lanes> values;
-      if (row.form == FeatureRow::kValues) {
-        values = load_rounded<lanes>(row.numbers + x);
-      } else if (row.form == FeatureRow::kSmallSums) {
-        // A quotient of floats has the same bits whether or not it is rounded to a double first.
-        values = load_rounded<lanes>(row.numbers + x) / count * float(row.scale);
-      } else {
-        values = rounded<lanes>([&](Index i, auto half) {
-          return load_lanes<half>(row.numbers + x + i) / load_reals<half>(counts + x + i) *
-                 row.scale;
-        });
-      }
-      const auto nothing = float(kNaN) - Vec<float, lanes>{};
-      values = count > 0 ? values : nothing;
-      if (mask) values = widen(load_lanes<lanes>(mask + place)) != 0 ? values : nothing;
-      store(out + place, values);
+      auto found = load_lanes<lanes>(counts + x);
+      if (mask) found = min(found, widen(load_lanes<lanes>(mask + place)));
+      store(out + place, found > 0 ? values_at(x, lanes) : float(kNaN) - Vec<float, lanes>{});
     });
   }
 

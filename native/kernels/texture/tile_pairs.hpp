@@ -127,24 +127,33 @@ class TilePairs {
   template <bool kMasked, class Level>
   [[gnu::noinline]] void read_pairs(const Level* levels, const uint8_t* mask,
                                     const PairRow& row) const {
+    const auto read_quantity = [&](Quantity quantity, auto of_levels) {
+      if (row[quantity]) read_values<kMasked>(levels, mask, of_levels, row[quantity], row[kInUse]);
+    };
+    read_quantity(kLevelSum, [](auto i, auto j) { return i + j; });
+    read_quantity(kLevelDifference, [](auto i, auto j) { return abs(i - j); });
+    read_quantity(kTablePlace, [](auto i, auto j) { return abs(i - j) + 1; });
+    const bool has_others = row[kLevelSum] || row[kLevelDifference] || row[kTablePlace];
+    if (!kMasked || !has_others) read_quantity(kInUse, [](auto i, auto) { return 0 * i + 1; });
+  }
+
+  // With a mask this also says which pairs are `in_use`, which is then always wanted.
+  template <bool kMasked, class Level, class OfLevels>
+  [[gnu::always_inline]] void read_values(const Level* levels, const uint8_t* mask,
+                                          OfLevels of_levels, int32_t* values,
+                                          int32_t* in_use) const {
     const Index to_partner = to_partner_;
-    int32_t *in_use = row[kInUse], *sums = row[kLevelSum];
-    int32_t *differences = row[kLevelDifference], *places = row[kTablePlace];
     cover_row(width(), axes_.strides[2], [=](Index x, Index place, auto lanes) {
-      const auto i = widen(load_lanes<lanes>(levels + place));
-      const auto j = widen(load_lanes<lanes>(levels + place + to_partner));
-      const auto keep = [&] {
-        if constexpr (kMasked) {
-          return widen(min(load_lanes<lanes>(mask + place),
-                           load_lanes<lanes>(mask + place + to_partner))) > 0;
-        } else {
-          return ~Vec<int32_t, lanes>{};
-        }
-      }();
-      if (in_use) store(in_use + x, keep & 1);
-      if (sums) store(sums + x, keep & (i + j));
-      if (differences) store(differences + x, keep & abs(i - j));
-      if (places) store(places + x, keep & (abs(i - j) + 1));
+      const Index partner = place + to_partner;
+      auto found = of_levels(widen(load_lanes<lanes>(levels + place)),
+                             widen(load_lanes<lanes>(levels + partner)));
+      if constexpr (kMasked) {
+        const auto both = min(load_lanes<lanes>(mask + place), load_lanes<lanes>(mask + partner));
+        const auto keep = widen(both) > 0;
+        store(in_use + x, keep & 1);
+        found &= keep;
+      }
+      store(values + x, found);
     });
   }
 

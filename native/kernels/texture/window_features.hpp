@@ -139,13 +139,15 @@ struct MapJob {
 struct FeatureRow {
   enum Form {
     kValues,
-    kSums,       // to be divided by the number of pairs, and multiplied by `scale`
-    kSmallSums,  // the same, and both they and those numbers are exact as float32
+    kSums,        // to be divided by the number of pairs, and multiplied by `scale`
+    kNarrowSums,  // the same, as integers
+    kSmallSums,   // the same, and exact as float32
   };
 
-  const double* numbers;
+  const double* reals;
   Form form = kValues;
   double scale = 1;  // a power of 2
+  const int32_t* integers = nullptr;
 };
 
 // One thread's windows. They go down a tile a row at a time, for one offset.
@@ -252,20 +254,25 @@ class WindowFeatures {
     return {values_.data()};
   }
 
-  FeatureRow mean(Summand summand, double scale = 1) const {
-    const bool is_small = job_.needs.terms[summand].largest_sum <= 0x1p24;
-    return {sums_[summand].reals(), is_small ? FeatureRow::kSmallSums : FeatureRow::kSums, scale};
+  FeatureRow mean(Summand summand, double scale = 1) {
+    constexpr double kExactInFloat = 0x1p24;
+    BoxSum& sums = sums_[summand];
+    if (!sums.is_narrow()) return {sums.reals(), FeatureRow::kSums, scale};
+    const bool is_small = job_.needs.terms[summand].largest_sum <= kExactInFloat;
+    return {nullptr, is_small ? FeatureRow::kSmallSums : FeatureRow::kNarrowSums, scale,
+            sums.narrows()};
   }
 
-  FeatureRow mean_weight(Summand summand) const {
+  FeatureRow mean_weight(Summand summand) {
     return mean(summand, job_.needs.terms.resolution(summand));
   }
 
   FeatureRow mean_level_sum(double scale) {
-    const double f = job_.wanted.first_level, *s1 = sums_[kS1].reals();
-    const int32_t* counts = pair_counts();
+    const double f = job_.wanted.first_level;
     if (f == 0) return mean(kS1, scale);
-    return {each_window([=](Index x) { return s1[x] + 2 * f * counts[x]; }).numbers,
+    const double* s1 = sums_[kS1].reals();
+    const int32_t* counts = pair_counts();
+    return {each_window([=](Index x) { return s1[x] + 2 * f * counts[x]; }).reals,
             FeatureRow::kSums, scale};
   }
 
@@ -289,7 +296,7 @@ class WindowFeatures {
 
   // With f for the first level, (i + f)(j + f) = (s² - d²) / 4 + f s + f².
   FeatureRow autocorrelation() {
-    const BoxSum &s2 = sums_[kS2], &d2 = sums_[kD2];
+    BoxSum &s2 = sums_[kS2], &d2 = sums_[kD2];
     const double *s1 = sums_[kS1].reals(), *shares = sums_.shares();
     const double f = job_.wanted.first_level;
     const auto from = [=](Index x, double s2_less_d2) {

@@ -29,7 +29,7 @@ class WindowMoments {
   static constexpr int kHighestOrder = 4;
 
   // `powers` are the sums of its first, second and further powers.
-  explicit WindowMoments(const BoxSum* powers) : powers_(powers) {}
+  explicit WindowMoments(BoxSum* powers) : powers_(powers) {}
 
   // Forgets the last row's moments.
   void move_on() { found_ = 0; }
@@ -99,7 +99,7 @@ class WindowMoments {
     fill(about + windows, padded(windows) - windows, 0.0);
   }
 
-  const BoxSum* powers_;
+  BoxSum* powers_;
   int found_ = 0;                        // the highest order that has been found for this row
   Buffer<double> centers_;               // the whole number nearest to each window's mean
   Buffer<double> about_[kHighestOrder];  // the moments about it, from the first

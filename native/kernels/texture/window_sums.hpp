@@ -126,7 +126,7 @@ class WindowSums {
     count_pairs(rows.length());
   }
 
-  const BoxSum& operator[](int summand) const { return sums_[summand]; }
+  BoxSum& operator[](int summand) { return sums_[summand]; }
 
   // How many pairs each window holds.
   const int32_t* counts() const { return counter_ ? counter_->counts() : plain_counts_.data(); }
