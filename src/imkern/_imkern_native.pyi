@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from ._core.arrays import Array
 from .clustering._args import Points
 from .texture._args_features import Wanted
-from .texture._levels import Texture
+from .texture._textures import Texture
 
 FEATURES: tuple[str, ...]
 
@@ -26,10 +26,14 @@ def count_values(
 def even_edges(low: float, high: float, out: Array) -> None: ...
 def starts_at_each_value(edges: Array, first: int) -> bool: ...
 def hsv_histogram(rgb: Array, mask: Array | None, out: Array, workers: int) -> None: ...
-def quantize(
-    image: Array, mask: Array | None, low: float, high: float, levels: int, out: Array, workers: int
+def channel_extrema(image: Array, mask: Array | None, out: Array, workers: int) -> None: ...
+def grade(
+    image: Array, mask: Array | None, scales: Array, first: int, out: Array, workers: int
 ) -> None: ...
-def digitize(image: Array, mask: Array | None, edges: Array, out: Array, workers: int) -> None: ...
+def digitize(
+    image: Array, mask: Array | None, edges: Array, first: int, out: Array, workers: int
+) -> None: ...
+def bounding_box(values: Array, out: Array, workers: int) -> None: ...
 def glcm(texture: Texture, symmetric: bool, out: Array, workers: int) -> None: ...
 def interleaved_glcm(texture: Texture, symmetric: bool, out: Array, workers: int) -> None: ...
 def reconstruct(
@@ -71,10 +75,30 @@ def tile_spectrum(
 ) -> tuple[bytes, bytes, bytes]: ...
 def wrap(spectrum: Array, runs: Array, window: Array, first: int, wedges: Array) -> None: ...
 def unwrap(spectrum: Array, runs: Array, window: Array, first: int, wedges: Array) -> None: ...
-def haralick(
+def haralick(texture: Texture, wanted: Wanted, out: Array, workers: int) -> None: ...
+def region_features(
     texture: Texture,
-    labels: Array | None,
-    ids: Array | None,
+    labels: Array,
+    ids: Array,
+    by_slice: bool,
+    wanted: Wanted,
+    out: Array,
+    workers: int,
+) -> None: ...
+def region_cells(
+    texture: Texture,
+    labels: Array,
+    ids: Array,
+    by_slice: bool,
+    merge: bool,
+    out: Array,
+    workers: int,
+) -> int: ...
+def cell_features(
+    places: Array,
+    counts: Array,
+    starts: Array,
+    levels: int,
     wanted: Wanted,
     out: Array,
     workers: int,

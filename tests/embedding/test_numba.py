@@ -72,6 +72,7 @@ def test_glcm(rng, kind, levels):
 def test_defaults(camera, astronaut):
     volume = camera.reshape(8, 64, 512)
     assert_same(jit.glcm(volume), ik.glcm(volume))
+    assert_same(jit.glcm(camera > 99), ik.glcm(camera > 99))
     assert_same(jit.reconstruct(volume // 2, volume), ik.reconstruct(volume // 2, volume))
     mask = camera > 99
     assert_same(jit.hsv_histogram(astronaut, mask), ik.hsv_histogram(astronaut, mask=mask))

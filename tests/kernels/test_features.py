@@ -1,4 +1,7 @@
 import csv
+import math
+import tracemalloc
+from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
@@ -116,6 +119,41 @@ class TestHaralick:
         np.testing.assert_array_equal(result["contrast"][:, 0], [4, np.nan, 0, 9, 4])
         refused(ik.TooLargeError, "index", "haralick", image, levels=4, labels=labels)
 
+    def test_labels_and_index_may_be_whole_floats(self):
+        options = {"labels": np.float32([[2, 2, 1, 1]]), "index": [2.0], "levels": 4}
+        assert both("haralick", [[0, 3, 1, 1]], (0, 1), **options)["contrast"] == 9
+
+    @pytest.mark.parametrize("aggregate", ["2d-averaged", "2d-slice-merged"])
+    def test_slices_of_many_regions_take_little_memory(self, rng, aggregate):
+        image, labels = rng.integers(0, 8, (2, 200, 25, 25), np.uint16)
+        labels = labels * 700 + 100
+        tracemalloc.start()
+        found = ik.haralick(image, levels=8, labels=labels, aggregate=aggregate)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak < 2**23
+        last = ik.haralick(image, levels=8, mask=labels == 5000, aggregate=aggregate)
+        assert_same({name: values[-1] for name, values in found.items()}, last)
+
+    @given(generators, st.sampled_from([(3, 40), (200, 9), (200, 60), (200, 210), (9999, 99)]))
+    def test_the_bits_depend_on_the_matrix_alone(self, rng, sizes):
+        """However it was counted, and in whatever order its pairs were met."""
+        levels, side = sizes
+        image = np.sort(texture(rng, (side, side), levels), axis=rng.integers(2))
+        features = [name for name in ALL if side < 10 or name != "max_correlation"]
+        options = {"levels": levels, "features": ["maximum"] * rng.integers(2) + features[:18]}
+        found = ik.haralick(image, (1, 1), **options | {"features": features})
+        others = [
+            ik.haralick(image[::-1, ::-1], (1, 1), **options),
+            ik.haralick(image, (1, 1), labels=image >= 0, aggregate="merged", **options),
+        ]
+        if levels <= 256:
+            others.append(
+                ik.glcm_features(ik.glcm(image, (1, 1), levels=levels), features=features)
+            )
+        for other in others:
+            assert_same(other, {name: found[name] for name in other})
+
     def test_no_regions(self):
         image = np.zeros((3, 3), np.uint8)
         assert both("haralick", image, labels=image)["mean"].shape == (0, 4)
@@ -137,8 +175,6 @@ class TestHaralick:
                 levels=6,
                 mask=mask,
                 features="ibsi",
-                first_level=1,
-                base=2,
                 aggregate=row["aggregation"].lower().replace(", ", "-"),
             )
             name = IBSI_NAMES.get(row["feature"], row["feature"].lower().replace(" ", "_"))
@@ -210,14 +246,78 @@ class TestHaralick:
             (ValueError, "from 1 to 256", {"first_level": 1}),
             (ValueError, "labels", {"index": [1]}),
             (ValueError, "labels", {"labels": [1]}),
-            (TypeError, "labels", {"labels": np.ones((2, 2, 2))}),
+            (TypeError, "labels", {"labels": np.full((2, 2, 2), 1.5)}),
+            (TypeError, "index", {"labels": np.ones((2, 2, 2)), "index": [np.nan]}),
         ],
     )
     def test_bad_input(self, error, match, options):
         refused(error, match, "haralick", np.zeros((2, 2, 2), np.uint8), **options)
 
 
+class TestIbsiConventions:
+    LEVELS = np.uint8([[2, 3, 2, 3]])
+
+    def test_levels_are_taken_as_they_are_and_entropies_are_in_bits(self):
+        for features in ("ibsi", ["std", "ibsi"]):
+            options = {"levels": 4, "features": features}
+            results = [
+                both("haralick", self.LEVELS, (0, 1), **options),
+                both("texture_map", self.LEVELS, 7, (0, 1), rtol=2e-7, **options),
+                both("haralick", 10 * self.LEVELS, (0, 1), range=(10, 50), **options),
+                both(
+                    "glcm_features", ik.glcm(self.LEVELS - 1, (0, 1), levels=4), features=features
+                ),
+            ]
+            for found in results:
+                assert found["mean"] == pytest.approx(2.5)
+                assert found["entropy"] == pytest.approx(1)
+                assert found["inverse_difference_normalized"] == pytest.approx(4 / 5)
+
+    def test_the_caller_may_say_otherwise(self):
+        options = {"features": "ibsi", "first_level": 0, "base": math.e}
+        found = both("haralick", self.LEVELS - 2, (0, 1), **options)
+        assert (found["mean"], found["entropy"]) == (0.5, pytest.approx(math.log(2)))
+
+    def test_levels_from_0_are_refused(self):
+        grey = ik.quantize([[0.0, 0.5, 1]], 4)
+        cure = r"range=\(0, 4\).*quantize.*first_level=1"
+        refused(ValueError, cure, "haralick", grey, levels=4, features="ibsi")
+
+    def test_8_bits_without_levels(self):
+        """Only a 0 tells a picture from grey levels that start at 1."""
+        assert both("haralick", np.uint8([[0, 255]]), (0, 1), features="ibsi")["mean"] == 128.5
+        assert both("haralick", [[True, True]], (0, 1), features="ibsi")["mean"] == 2
+        refused(ValueError, "levels=N", "haralick", self.LEVELS, features="ibsi")
+        refused(ValueError, "levels=N", "texture_map", self.LEVELS, 3, features="ibsi")
+
+
 class TestGlcmFeatures:
+    @pytest.mark.parametrize("symmetric", [False, True])
+    @pytest.mark.parametrize(
+        ("large", "small"),
+        [(1, 1e-20), (0.3, 1e-60), (1, 1e-250), (10**15, 1), (10**6, 3), (1.7e308, 1e200)],
+    )
+    def test_a_tiny_probability(self, library, symmetric, large, small):
+        matrix = np.diag([0, 0, 0, large, 0, small])
+        found = library.glcm_features(matrix, features="all", symmetric=symmetric)
+        with localcontext(prec=400):
+            p = Decimal(small) / (Decimal(large) + Decimal(small))
+            entropy, variance = -p * p.ln() - (1 - p) * (1 - p).ln(), 4 * p * (1 - p)
+            imc2 = (1 - (-2 * entropy).exp()).sqrt()
+        expected = {"imc1": -1, "correlation": 1, "max_correlation": 1, "imc2": imc2}
+        expected |= {"entropy": entropy, "sum_entropy": entropy, "variance": variance}
+        for name, value in expected.items():
+            assert found[name] == pytest.approx(float(value), rel=1e-12, abs=0), name
+
+    @given(generators, st.booleans())
+    def test_amounts_of_any_sizes(self, rng, symmetric):
+        matrix = 10 ** rng.uniform(-1, 1, (4, 4)) * 10.0 ** rng.choice(
+            [-322, -150, -20, 0, 307], (4, 4)
+        )
+        matrix *= rng.random((4, 4)) < 0.4
+        found = both("glcm_features", matrix, features="all", symmetric=symmetric)
+        assert np.isfinite(list(found.values())).all() or not matrix.any()
+
     @given(generators, st.integers(1, 12), st.booleans(), st.sampled_from([1, 0.1, 1e-200, 1e200]))
     def test_any_matrices(self, rng, levels, symmetric, scale):
         shape = (2, 3, levels, levels)

@@ -135,6 +135,57 @@ class TestQuantize:
         image = np.array([low, third - 1, third, high], dtype)
         assert twins("quantize", image, 3).tolist() == [0, 0, 1, 2]
 
+    @given(generators, st.sampled_from(DTYPES), st.sampled_from([1, 25, 2.5, 0.1, 1 / 3]))
+    def test_bins_of_a_width(self, rng, dtype, width):
+        lowest = np.iinfo(dtype).min if dtype[0] == "i" else 0
+        image = (lowest + rng.integers(0, 250, 99)).astype(dtype)
+        limits = [None, (lowest + 3, lowest + 90), (-7.5, 200.1)][rng.integers(3)]
+        mask = rng.random(99) < 0.9
+        twins(
+            "quantize", image, bin_width=width, range=limits, mask=mask, first_level=rng.integers(2)
+        )
+
+    def test_bins_by_hand(self):
+        values = [-600, -500, -476, -475, 399, 400, 900]
+        found = twins("quantize", values, bin_width=25, range=(-500, 400), first_level=1)
+        assert (found.tolist(), found.dtype) == ([1, 1, 1, 2, 36, 37, 37], np.uint8)
+        assert twins("quantize", [5, 6, 8], bin_width=0.1).tolist() == [0, 10, 30]
+        wide = np.array([0, 2**62 - 1, 2**62, 2**64 - 1], np.uint64)
+        assert twins("quantize", wide, bin_width=2**62).tolist() == [0, 0, 1, 3]
+        both = twins("quantize", [[1, 9], [21, 24]], bin_width=2, channel_axis=0)
+        assert both.tolist() == [[0, 4], [0, 1]]
+
+    @pytest.mark.parametrize(("levels", "dtype"), [(255, "u1"), (256, "u2"), (65536, "u4")])
+    def test_the_dtype_holds_the_top_level(self, levels, dtype):
+        by_number = twins("quantize", [0.0, 1e6], levels, first_level=1)
+        assert (by_number.tolist(), by_number.dtype) == ([1, levels], dtype)
+
+    def test_levels_from_1_suit_haralick_even_if_the_first_is_empty(self):
+        grey = ik.quantize([[30, 99]], 4, range=(0, 100), first_level=1)
+        assert ik.haralick(grey, (0, 1), levels=4, first_level=1)["mean"] == 3
+
+    @pytest.mark.parametrize("first_level", [0, 1])
+    def test_a_masked_array_stays_one(self, library, first_level):
+        grey = library.quantize(np.ma.masked_equal([[5, 9, -99]], -99), 2, first_level=first_level)
+        assert grey.mask.tolist() == [[False, False, True]]
+        assert (grey.data - first_level).tolist() == [[0, 1, 0]]
+
+    @pytest.mark.parametrize(
+        ("error", "match", "options"),
+        [
+            (TypeError, "levels.*bin_width", {}),
+            (TypeError, "levels.*bin_width", {"levels": 2, "bin_width": 1}),
+            (ValueError, "bin_width", {"bin_width": 0}),
+            (ValueError, "bin_width", {"bin_width": np.nan}),
+            (ValueError, "bin_width", {"bin_width": 1, "method": "quantile"}),
+            (ValueError, "bin_width.*widen", {"bin_width": 1, "first_level": 1}),
+            (ValueError, "bin_width.*widen", {"bin_width": 5e-324, "range": (0, 1)}),
+            (ValueError, "first_level", {"levels": 2, "first_level": 2}),
+        ],
+    )
+    def test_bad_input(self, error, match, options):
+        refused(error, match, "quantize", [0.0, 65535], **options)
+
     def test_quantiles_fill_the_levels_equally(self, rng):
         levels = twins("quantize", rng.lognormal(size=(400, 500)), 10, method="quantile")
         assert np.bincount(levels.ravel()).tolist() == [20_000] * 10

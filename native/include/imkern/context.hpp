@@ -18,6 +18,9 @@ class Context {
   // kernel by returning anything but zero.
   explicit Context(int workers, Poll poll = nullptr);
 
+  // For a kernel that is one task of this call. It has one worker, and stops when this one does.
+  Context for_one_task();
+
   int workers() const;
 
   // Throws Interrupted once the call has been stopped. Any thread may call it; it costs a reading
@@ -28,6 +31,9 @@ class Context {
   void stop();
 
  private:
+  explicit Context(Context* parent);
+
+  Context* parent_ = nullptr;
   int workers_;
   Poll poll_;
   std::thread::id caller_;

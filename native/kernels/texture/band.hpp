@@ -2,7 +2,6 @@
 // the diagonal, and vectors sum that band faster than its cells could be listed.
 #pragma once
 
-#include "core/entropy_terms.hpp"
 #include "core/simd.hpp"
 #include "kernels/texture/cells.hpp"
 
@@ -13,7 +12,7 @@ class Band {
  public:
   // The band must be worth its area.
   static bool suits(int levels, Index pairs) {
-    return levels <= 256 && pairs >= 8 * levels && pairs <= EntropyTerms::kSteps;
+    return levels <= 256 && pairs >= 8 * levels && pairs <= CountTerms::kSteps;
   }
 
   explicit Band(int levels) : code_(levels), levels_(levels) {}
@@ -38,25 +37,26 @@ class Band {
     // Σ n² and Σ n ln n grow a step at a time, so no one need visit the cells for them.
     uint16_t* __restrict table = table_.data();
     int64_t earlier = 0;
-    double terms[4] = {};
-    const auto step = [&](Index i, double& sum) {
+    uint64_t terms[4] = {};  // none takes 2^10 steps, so none overflows
+    const auto step = [&](Index i, uint64_t& sum) {
       const Index n = table[pairs[i]]++;
       earlier += n;
-      sum += kEntropyTerms.steps[n];
+      sum += kCountTerms.steps[n];
     };
     // Neighbours are often equal, so take turns between pairs that lie far apart.
     const Index length = count / 4;
     for (Index i = 0; i < length; ++i) unroll<4>([&](auto s) { step(s * length + i, terms[s]); });
     for (Index i = 4 * length; i < count; ++i) step(i, terms[0]);
-    pairs_ += count, earlier_ += earlier, terms_ += (terms[0] + terms[1]) + (terms[2] + terms[3]);
+    pairs_ += count, earlier_ += earlier;
+    for (const uint64_t sum : terms) terms_ += sum;
   }
 
   // Ends the matrix. Adds its counts, by key, to those of the tallies that are not null.
   Totals finish(double* differences, double* sums, double* margin) {
-    Totals totals{double(pairs_), terms_, double(2 * earlier_ + pairs_), 0, 0, low_, high_};
-    const double absent = row(0)[PairCode::kNoPair];
+    const int64_t absent = row(0)[PairCode::kNoPair];
     row(0)[PairCode::kNoPair] = 0;
-    totals.amount -= absent, totals.terms -= n_log_n(absent), totals.squares -= absent * absent;
+    const uint64_t squares = 2 * earlier_ + pairs_ - absent * absent;
+    Totals totals{double(pairs_ - absent), low_, high_, terms_ - count_term(absent), squares, 0, 0};
     if (totals.amount == 0) return totals;
 
     if (margin) add_lines<0>(low_, high_, [=](int b, double n) { margin[b] += n; });
@@ -64,8 +64,8 @@ class Band {
       add_lines<1>(-width_, 0, [=](int minus_d, double n) { differences[-minus_d] += n; });
     if (sums) add_lines<-1>(2 * low_, 2 * high_, [=](int s, double n) { sums[s] += n; });
     for (int a = low_; a <= high_; ++a) {
-      const double whole = row(a)[a];
-      totals.diagonal += whole, totals.diagonal_squares += whole * whole;
+      const uint64_t single = row(a)[a];
+      totals.singles += single, totals.single_squares += single * single;
       Words sum{};
       for (int b = max(low_, a - width_) / kWidth * kWidth; b <= a; b += kWidth) {
         sum += load(row(a) + b);
@@ -73,8 +73,6 @@ class Band {
       }
       if (margin) margin[a] += fold(sum, [](Words x, Words y) { return x + y; });
     }
-    // A lone cell's entropy is exact only if its terms are not summed in steps.
-    if (totals.squares == totals.amount * totals.amount) totals.terms = n_log_n(totals.amount);
     return totals;
   }
 
@@ -109,7 +107,7 @@ class Band {
   int levels_, low_ = 0, high_ = 0, width_ = 0;  // the levels present, and their widest difference
   Buffer<uint16_t> table_;
   int64_t pairs_ = 0, earlier_ = 0;
-  double terms_ = 0;
+  WideSum terms_ = 0;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Co-occurrence matrices as lists of their non-zero cells.
 #pragma once
 
+#include "kernels/texture/count_terms.hpp"
 #include "kernels/texture/tally.hpp"
 
 namespace imkern::IMKERN_ISA {
@@ -12,9 +13,13 @@ struct Cell {
 
 // If the matrix is folded, it is these cells plus their transpose, and no cell's mirror is listed.
 struct Cells {
+  // Below this total, twice any sum of counts is exact in a double.
+  static constexpr double kMostPairs = 0x1p52;
+
   const Cell* cells;
   Index count;
   bool folded;
+  bool counts;  // whether the amounts are whole, and come to less than kMostPairs
 };
 
 inline const Cell* begin(const Cells& list) { return list.cells; }
@@ -22,9 +27,12 @@ inline const Cell* end(const Cells& list) { return list.cells + list.count; }
 
 // Sums over a matrix's cells.
 struct Totals {
-  double amount, terms, squares;      // of n, n ln n and n²
-  double diagonal, diagonal_squares;  // of n and n² for the cells that are not folded in two
-  int32_t low, high;                  // the levels present
+  double amount;
+  int32_t low, high;  // the levels present
+  // The rest are for counts alone. A cell is "single" unless it is two entries folded into one.
+  WideSum terms, squares;  // of n ln n, as in count_terms.hpp, and of n²
+  uint64_t singles;
+  WideSum single_squares;
 };
 
 namespace {
@@ -42,6 +50,40 @@ struct PairCode {
   uint32_t low(uint32_t pair) const { return pair & ((1 << bits) - 1); }
 
   int bits;
+};
+
+// A copy of a matrix's cells in an order that depends on the matrix alone, by a radix sort.
+class SortedCells {
+ public:
+  Cells of(const Cells& list, int levels) {
+    cells_.reset(list.count);
+    spare_.reset(list.count);
+    for (Index c = 0; c < list.count; ++c) {
+      Cell& cell = cells_[c] = list.cells[c];
+      if (list.folded && cell.i < cell.j) swap(cell.i, cell.j);
+    }
+    // There is an even number of passes, so the last one fills cells_.
+    Cell *from = cells_.data(), *to = spare_.data();
+    int32_t Cell::* const least_significant_first[] = {&Cell::j, &Cell::i};
+    for (const auto level : least_significant_first) {
+      for (int shift = 0; shift == 0 || (levels - 1) >> shift; shift += 8) {
+        sort_by_byte(from, to, [=](const Cell& cell) { return uint8_t(cell.*level >> shift); });
+        swap(from, to);
+      }
+    }
+    return {cells_.data(), list.count, list.folded, list.counts};
+  }
+
+ private:
+  template <class ByteOf>
+  void sort_by_byte(const Cell* from, Cell* to, const ByteOf& byte_of) const {
+    Index starts[257] = {};
+    for (Index c = 0; c < cells_.size(); ++c) ++starts[byte_of(from[c]) + 1];
+    for (int byte = 1; byte < 256; ++byte) starts[byte] += starts[byte - 1];
+    for (Index c = 0; c < cells_.size(); ++c) to[starts[byte_of(from[c])]++] = from[c];
+  }
+
+  Buffer<Cell> cells_, spare_;
 };
 
 // Hands pairs to a matrix's `count(pairs, n)` in long blocks, however short the rows are.
@@ -120,7 +162,7 @@ class CellCounter {
 
   Cells finish() {
     settle(0);
-    return {cells_.data() + 1, cells_.size() - 1, true};
+    return {cells_.data() + 1, cells_.size() - 1, /*folded=*/true, /*counts=*/true};
   }
 
  private:

@@ -1,4 +1,7 @@
 // Texture features from the non-zero cells of a co-occurrence matrix.
+//
+// For a matrix of counts, their bits don't depend on the order of the cells: sums over cells are
+// exact integers, and sums of floats go through levels in ascending order, or through sorted cells.
 #pragma once
 
 #include "core/entropy_terms.hpp"
@@ -23,6 +26,32 @@ inline int needs_of(Feature feature) {
   return kNeeds[int(feature)];
 }
 
+// An entropy that keeps its precision when one amount is nearly the whole, for a logarithm an
+// amount.
+class CarefulEntropy {
+ public:
+  explicit CarefulEntropy(double total) : total_(total) {}
+
+  void add(double amount) {
+    if (2 * amount > total_) {
+      major_ = amount;
+    } else {
+      rest_ += amount;
+      terms_ += amount * __builtin_log(total_ / amount);
+    }
+  }
+
+  double nats() const {
+    return (terms_ + (major_ > 0 ? major_ * __builtin_log1p(rest_ / major_) : 0)) / total_;
+  }
+
+  // The usual way subtracts nearly equal sums, and is left for this one below so many nats.
+  static constexpr double kWantedBelow = 1.0 / 64;
+
+ private:
+  double total_, major_ = 0, rest_ = 0, terms_ = 0;
+};
+
 // One thread's scratch for finding features.
 class FeatureFinder {
  public:
@@ -33,7 +62,8 @@ class FeatureFinder {
         rows_(levels),
         columns_(levels),
         sums_(2 * levels),
-        differences_(levels) {
+        differences_(levels),
+        keys_(2 * levels) {
     for (Index f = 0; f < wanted.count; ++f) needs_ |= needs_of(wanted.list[f]);
   }
 
@@ -47,7 +77,7 @@ class FeatureFinder {
   // The same for a band, unless the features need a list of cells.
   bool takes_bands() const { return !(needs_ & kCells); }
   void find(Band& band, double* out, Index stride) {
-    cells_ = {nullptr, 0, true};
+    cells_ = {nullptr, 0, /*folded=*/true, /*counts=*/true};
     const Bins bins = open();
     finish(bins, band.finish(bins.differences, bins.sums, bins.rows), out, stride);
   }
@@ -100,9 +130,9 @@ class FeatureFinder {
       case Feature::correlation:
         return constant() ? 1 : clamp(correlation(), -1.0, 1.0);
       case Feature::autocorrelation:
-        return over_cells([=](double i, double j) { return (i + first) * (j + first); });
+        return autocorrelation();
       case Feature::max_correlation:
-        return constant() ? 1 : max_correlation(context_, cells_, levels_);
+        return constant() ? 1 : max_correlation(context_, sorted_cells(), levels_);
       case Feature::second_moment:
         return second_moment_;
       case Feature::energy:
@@ -130,8 +160,8 @@ class FeatureFinder {
 
   template <bool kFolded>
   Totals gather(const Bins bins) const {
-    Totals t{0, 0, 0, 0, 0, levels_, 0};
-    const bool entries = needs_ & kEntries;
+    Totals t{0, levels_, 0, 0, 0, 0, 0};
+    const bool entries = (needs_ & kEntries) && cells_.counts;
     for (const auto [i, j, amount] : cells_) {
       t.amount += amount;
       t.low = min(t.low, min(i, j)), t.high = max(t.high, max(i, j));
@@ -142,9 +172,9 @@ class FeatureFinder {
         bins.columns[j] += amount;
       }
       if (!entries) continue;
-      const double whole = (!kFolded | (i == j)) * amount;
-      t.terms += n_log_n(amount), t.squares += amount * amount;
-      t.diagonal += whole, t.diagonal_squares += whole * whole;
+      const uint64_t n = int64_t(amount), single = (!kFolded | (i == j)) * n;
+      t.terms += count_term(n), t.squares += WideSum(n) * n;
+      t.singles += single, t.single_squares += WideSum(single) * single;
     }
     return t;
   }
@@ -156,21 +186,51 @@ class FeatureFinder {
       out[f * stride] = total_ > 0 ? value(wanted_.list[f]) : kNaN;
   }
 
+  // Other amounts than counts come only from a whole matrix, and so in one order.
+  Cells sorted_cells() { return cells_.counts ? sorted_.of(cells_, levels_) : cells_; }
+
+  // A folded cell off the diagonal is two entries of the matrix, with half its amount each. That
+  // halves its square, and adds ln 2 to the entropy of its share.
+  void summarize_entries(const Totals& t) {
+    double squares = 0, halved = 0, nats = 0;
+    if (cells_.counts) {
+      squares = double(t.squares + t.single_squares) / 2;
+      halved = total_ - t.singles;
+      nats = double(count_term(int64_t(total_)) - t.terms) / CountTerms::kOne / total_;
+    } else {
+      for (const auto [i, j, amount] : cells_) {
+        const bool twofold = cells_.folded && i != j;
+        squares += amount * amount / (twofold ? 2 : 1);
+        halved += twofold ? amount : 0;
+      }
+    }
+    // A band has no list of cells, and too few pairs to need care.
+    const bool is_small = cells_.counts && total_ <= CountTerms::kSteps;
+    if (!is_small && nats < CarefulEntropy::kWantedBelow) {
+      CarefulEntropy careful(total_);
+      for (const Cell& cell : sorted_cells()) careful.add(cell.amount);
+      nats = careful.nats();
+    }
+    second_moment_ = squares / total_ / total_;
+    entropy_ = (nats + halved / total_ * __builtin_log(2.0)) / wanted_.log_of_base;
+  }
+
   void summarize(const Bins& bins, const Totals& t) {
-    // A folded cell off the diagonal is two entries of the matrix, with half its amount each.
-    second_moment_ = (t.squares + t.diagonal_squares) / 2 / total_ / total_;
-    const double halving = (total_ - t.diagonal) * __builtin_log(2.0);
-    entropy_ = (max(0.0, n_log_n(total_) - t.terms) + halving) / total_ / wanted_.log_of_base;
+    if (needs_ & kEntries) summarize_entries(t);
 
     // Look for the keys in use through their range or through the cells, whichever is shorter.
     const auto close = [&](Tally& tally, int32_t first, int32_t last, const auto& keys_of) {
+      const auto keys_of_cells = [&](const auto& body) {
+        for (const Cell& cell : cells_) keys_of(cell, body);
+      };
       tally.close([&](const auto& body) {
         if (!cells_.cells || last - first < 2 * cells_.count) {
           for (int32_t key = first; key <= last; ++key) body(key);
         } else {
-          for (const Cell& cell : cells_) keys_of(cell, body);
+          keys_.in_order(keys_of_cells, first, last, body);
         }
       });
+      if (!cells_.counts) tally.refine_mean();
     };
     const auto both = [](const Cell& cell, const auto& body) { body(cell.i), body(cell.j); };
     if (bins.rows) close(rows_, t.low, t.high, both);
@@ -193,8 +253,8 @@ class FeatureFinder {
   }
   template <int kOrder>
   double moment(const Tally& tally) const {
-    return mean(tally, [middle = tally.mean](double key) {
-      const double d = key - middle;
+    return mean(tally, [&tally](double key) {
+      const double d = tally.from_mean(key);
       return d * d * (kOrder == 2 ? 1 : kOrder == 3 ? d : d * d);
     });
   }
@@ -206,13 +266,24 @@ class FeatureFinder {
     for (const Cell& cell : cells_) sum += cell.amount * term(cell.i, cell.j);
     return sum / total_;
   }
+  double autocorrelation() const {
+    const int64_t first = wanted_.first_level;
+    if (!cells_.counts)
+      return over_cells([=](double i, double j) { return (i + first) * (j + first); });
+    WideSum sum = 0;
+    for (const auto [i, j, n] : cells_)
+      sum += WideSum(int64_t(n)) * uint64_t((i + first) * (j + first));
+    return double(sum) / total_;
+  }
   double correlation() const {
     if (cells_.folded) {
       return 1 - mean(differences_, [](double d) { return d * d; }) / (2 * moment<2>(rows_));
     }
-    const double x = rows_.mean, y = columns_.mean;
-    return over_cells([=](double i, double j) { return (i - x) * (j - y); }) /
-           __builtin_sqrt(moment<2>(rows_)) / __builtin_sqrt(moment<2>(columns_));
+    const auto product = [&](double i, double j) {
+      return rows_.from_mean(i) * columns_.from_mean(j);
+    };
+    return over_cells(product) / __builtin_sqrt(moment<2>(rows_)) /
+           __builtin_sqrt(moment<2>(columns_));
   }
 
   double maximum() const {
@@ -224,9 +295,14 @@ class FeatureFinder {
 
   double entropy(const Tally& tally) const {
     if (tally.count() == 1) return 0;
-    const double total = tally.total;
-    const double terms = tally.sum([](double, double amount) { return n_log_n(amount); });
-    return max(0.0, n_log_n(total) - terms) / total / wanted_.log_of_base;
+    if (cells_.counts) {
+      const double terms = tally.sum([](double, double amount) { return n_log_n(amount); });
+      const double nats = (n_log_n(tally.total) - terms) / tally.total;
+      if (nats >= CarefulEntropy::kWantedBelow) return nats / wanted_.log_of_base;
+    }
+    CarefulEntropy careful(tally.total);
+    for (Index i = 0; i < tally.count(); ++i) careful.add(tally.amount(i));
+    return careful.nats() / wanted_.log_of_base;
   }
   // The mutual information. It leaves the margins' entropies behind.
   double information() {
@@ -239,6 +315,8 @@ class FeatureFinder {
   const Features& wanted_;
   int levels_, needs_ = 0;
   Tally rows_, columns_, sums_, differences_;
+  KeySet keys_;
+  SortedCells sorted_;
   Cells cells_{};
   double total_ = 0, second_moment_ = 0, entropy_ = 0, margin_entropies_[2] = {};
 };

@@ -1,97 +1,70 @@
-// Texture features of whole regions, and of given matrices.
+// Texture features of a whole image, or of its regions.
+//
+// A matrix is counted in whichever form costs least: whole, by `glcm`, for a large image; as a band
+// (band.hpp) for a patch; and else as a list of its cells (cells.hpp). The features have the same
+// bits from each.
 #include "core/isa.hpp"
-#include "core/reader.hpp"
 #include "kernels/texture/features.hpp"
-#include "kernels/texture/pairs.hpp"
+#include "kernels/texture/regions.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
 
-// Pixels of one region that are adjacent in a row.
-struct Stretch {
-  Index at[3], length;
+// The offsets that share each matrix: one, or all of them.
+struct Groups {
+  Groups(const Texture& texture_, Index count_)
+      : texture(texture_), count(count_), offsets(texture_.offsets.shape[0] / count_) {}
+
+  // Counts a group's pairs, which `add_pairs(offset, pairs)` supplies.
+  template <class AddPairs, class Matrix>
+  void fill(Index group, const AddPairs& add_pairs, Matrix& matrix) const {
+    PairBuffer pairs(matrix);
+    for (Index i = 0; i < offsets; ++i) add_pairs(Offset(texture, group + i), pairs);
+    pairs.flush();
+  }
+
+  const Texture& texture;
+  Index count, offsets;
 };
 
-// Each pixel's region, and each region's stretches.
-class Regions {
+// One thread's scratch.
+class Describer {
  public:
-  Regions(Context& context, const Texture& texture, const View& labels, const View& ids)
-      : owners(size(texture.image)), starts(ids.shape[0] + 2, 0) {
-    find_owners(context, texture, labels, ids);
-    // A counting sort, which leaves region r with stretches starts[r]..starts[r + 1]-1.
-    for_each_stretch(context, texture, [&](int32_t owner, const Stretch&) { ++starts[owner + 2]; });
-    for (Index r = 2; r < starts.size(); ++r) starts[r] += starts[r - 1];
-    stretches.reset(starts.end()[-1]);
-    for_each_stretch(context, texture, [&](int32_t owner, const Stretch& stretch) {
-      stretches[starts[owner + 1]++] = stretch;
-    });
-  }
+  Describer(Context& context, const Groups& groups, const Features& wanted)
+      : groups_(groups),
+        cells_(groups.texture.levels),
+        band_(groups.texture.levels),
+        finder_(context, wanted, groups.texture.levels) {}
 
-  Index pixels(Index region) const {
-    Index total = 0;
-    for (Index s = starts[region]; s < starts[region + 1]; ++s) total += stretches[s].length;
-    return total;
-  }
-
-  Buffer<int32_t> owners;  // -1 for none
-  Buffer<Index> starts;
-  Buffer<Stretch> stretches;
-
- private:
-  void find_owners(Context& context, const Texture& texture, const View& labels, const View& ids) {
-    const int64_t* id = static_cast<const int64_t*>(ids.data);
-    const auto owner_of = [&](int64_t label) {
-      Index first = 0;
-      for (Index left = ids.shape[0]; left > 1; left -= left / 2) {
-        first += id[first + left / 2] <= label ? left / 2 : 0;
-      }
-      return id[first] == label ? int32_t(first) : -1;
-    };
-    const Chunks chunks{owners.size(), 8192};
-    parallel_region(context, chunks.count(), chunks.total, [&](Tasks& tasks) {
-      Reader<int64_t> reader(labels, chunks.length);
-      for (Index chunk; tasks.next(chunk);) {
-        const Index start = chunks.begin(chunk), count = chunks.size(chunk);
-        int32_t* __restrict owner = &owners[start];
-        const int64_t* label = reader.read(start, count);
-        for (Index i = 0; i < count; ++i) {
-          owner[i] = i && label[i] == label[i - 1] ? owner[i - 1] : owner_of(label[i]);
-        }
-        if (const uint8_t* used = static_cast<const uint8_t*>(texture.mask.data)) {
-          for (Index i = 0; i < count; ++i) owner[i] |= -int32_t(used[start + i] == 0);
-        }
-      }
-    });
-  }
-
-  template <class Body>
-  void for_each_stretch(Context& context, const Texture& texture, const Body& body) const {
-    const Index* shape = texture.image.shape;
-    for (Index row = 0; row < shape[0] * shape[1]; ++row) {
-      if (row % 64 == 63) context.checkpoint();
-      const int32_t* owner = owners.data() + row * shape[2];
-      for (Index x = 0, end = 0; x < shape[2]; x = end) {
-        while (end < shape[2] && end < x + kLongestRun && owner[end] == owner[x]) ++end;
-        if (owner[x] >= 0) body(owner[x], Stretch{{row / shape[1], row % shape[1], x}, end - x});
-      }
+  // Writes the features of a group's matrix `stride` apart, for a region of so many pixels.
+  template <class AddPairs>
+  void describe(Index group, Index pixels, const AddPairs& add_pairs, double* out, Index stride) {
+    const Index most_pairs = pixels * groups_.offsets;
+    if (finder_.takes_bands() && Band::suits(groups_.texture.levels, most_pairs)) {
+      band_.start();
+      groups_.fill(group, add_pairs, band_);
+      finder_.find(band_, out, stride);
+    } else {
+      cells_.start(most_pairs);
+      groups_.fill(group, add_pairs, cells_);
+      finder_.find(cells_.finish(), out, stride);
     }
   }
+
+ private:
+  const Groups& groups_;
+  CellCounter cells_;
+  Band band_;
+  FeatureFinder finder_;
 };
 
-// Adds the pairs from pixels p..p+count-1 for which `both_inside(p, q)` holds.
-template <class Inside, class Pairs>
-void add_run(const Texture& texture, const Offset& offset, Index p, Index count,
-             const Inside& both_inside, Pairs& pairs) {
-  visit_levels(texture, [&](const auto* image) {
-    pairs.add(count, [=, code = PairCode(texture.levels), q = p + offset.flat](Index i) {
-      const uint32_t pair = code(image[p + i], image[q + i]);
-      return both_inside(p + i, q + i) ? pair : PairCode::kNoPair;
-    });
-  });
+double nanoseconds_for(const Texture& texture) {
+  constexpr double kNanosecondsPerPair = 3;
+  return kNanosecondsPerPair * texture.offsets.shape[0] * size(texture.image);
 }
 
 template <class Pairs>
-void count_image(Context& context, const Texture& texture, const Offset& offset, Pairs& pairs) {
+void add_all_pairs(Context& context, const Texture& texture, const Offset& offset, Pairs& pairs) {
   const uint8_t* mask = static_cast<const uint8_t*>(texture.mask.data);
   const Box box = offset.anchors(whole(texture));
   const Chunks chunks{box.size(), 1 << 17};
@@ -105,55 +78,71 @@ void count_image(Context& context, const Texture& texture, const Offset& offset,
   }
 }
 
-template <class Pairs>
-void count_region(Context& context, const Texture& texture, const Regions& regions, int32_t region,
-                  const Offset& offset, Pairs& pairs) {
-  const Box box = offset.anchors(whole(texture));
-  const auto owned = [region, owners = regions.owners.data()](Index, Index q) {
-    return owners[q] == region;
+void describe_sparsely(Context& context, const Groups& groups, const Features& wanted,
+                       double* out) {
+  const Texture& texture = groups.texture;
+  const auto add_pairs = [&](const Offset& offset, auto& pairs) {
+    add_all_pairs(context, texture, offset, pairs);
   };
-  for (Index s = regions.starts[region]; s < regions.starts[region + 1]; ++s) {
-    if (s % 512 == 511) context.checkpoint();
-    const auto [z, y, x] = regions.stretches[s].at;
-    if (z < box.begin[0] || z >= box.end[0] || y < box.begin[1] || y >= box.end[1]) continue;
-    const Index begin = max(x, box.begin[2]),
-                end = min(x + regions.stretches[s].length, box.end[2]);
-    add_run(texture, offset, flat_index(texture, z, y, begin), end - begin, owned, pairs);
-  }
+  parallel_region(context, groups.count, nanoseconds_for(texture), [&](Tasks& tasks) {
+    Describer describer(context, groups, wanted);
+    for (Index group; tasks.next(group);) {
+      describer.describe(group, size(texture.image), add_pairs, out + group, groups.count);
+    }
+  });
 }
 
-// Fills `out`, given `pixels_of(region)` and `count(region, offset, pairs)`.
-template <class PixelsOf, class Count>
-void describe(Context& context, const Texture& texture, const Features& wanted, const View& out,
-              const PixelsOf& pixels_of, const Count& count) {
-  const Index groups = out.shape[2], merged = texture.offsets.shape[0] / groups;
-  const Index results = out.shape[1] * groups;
+// With more pixels than cells, whole matrices are the faster way, if they are not too large.
+bool suits_whole_matrices(const Texture& texture) {
+  constexpr Index kFewestPixels = 1 << 14, kMostCells = 1 << 24;
+  const Index cells = Index(texture.levels) * texture.levels;
+  return size(texture.image) >= max(kFewestPixels, cells) &&
+         texture.offsets.shape[0] <= kMostCells / cells;
+}
+
+void describe_by_whole_matrices(Context& context, const Groups& groups, const Features& wanted,
+                                const View& out) {
+  constexpr Index kBytes = sizeof(int64_t);
+  const Index levels = groups.texture.levels, cells = levels * levels;
+  Index shape[] = {groups.count * groups.offsets, levels, levels};
+  const Index strides[] = {cells * kBytes, levels * kBytes, kBytes};
+  Buffer<int64_t> counts(shape[0] * cells, 0);
+  const View matrices{counts.data(), DType::I64, 3, shape, strides};
+  glcm(context, groups.texture, /*symmetric=*/false, matrices);
+  for (Index o = 1; o < groups.offsets; ++o) {
+    for (Index cell = 0; cell < cells; ++cell) counts[cell] += counts[o * cells + cell];
+  }
+  shape[0] = groups.count;
+  matrix_features(context, matrices, /*symmetric=*/true, wanted, out);
+}
+
+// Adds the features of a slice to their sums, and counts it in the row after them, if it has pairs.
+void add_slice(const double* found, Index features, double* sums, Index stride) {
+  if (found[0] != found[0]) return;
+  for (Index f = 0; f < features; ++f) sums[f * stride] += found[f];
+  sums[features * stride] += 1;
+}
+
+void describe_regions(Context& context, const Groups& groups, const Regions& regions, bool by_slice,
+                      const Features& wanted, const View& out) {
+  double* values = static_cast<double*>(out.data);
+  fill(values, size(out), by_slice ? 0 : kNaN);
+  const Index results = out.shape[1] * groups.count;
   const Chunks chunks{results, clamp<Index>(results / 256, 1, 64)};
-  const double cost = 3.0 * texture.offsets.shape[0] * size(texture.image);
-  parallel_region(context, chunks.count(), cost, [&](Tasks& tasks) {
-    CellCounter cells(texture.levels);
-    Band band(texture.levels);
-    FeatureFinder finder(context, wanted, texture.levels);
+  parallel_region(context, chunks.count(), nanoseconds_for(groups.texture), [&](Tasks& tasks) {
+    Describer describer(context, groups, wanted);
+    double of_slice[kFeatureCount];
     for (Index chunk; tasks.next(chunk);) {
       for (Index result = chunks.begin(chunk); result < chunks.end(chunk); ++result) {
-        const int32_t region = int32_t(result / groups);
-        const auto count_into = [&](auto& matrix) {
-          PairBuffer pairs(matrix);
-          for (Index i = 0; i < merged; ++i)
-            count(region, Offset(texture, result % groups + i), pairs);
-          pairs.flush();
-        };
-        const Index most = pixels_of(region) * merged;
-        double* found = static_cast<double*>(out.data) + result;
-        if (finder.takes_bands() && Band::suits(texture.levels, most)) {
-          band.start();
-          count_into(band);
-          finder.find(band, found, results);
-        } else {
-          cells.start(most);
-          count_into(cells);
-          finder.find(cells.finish(), found, results);
-        }
+        regions.for_each_part(int32_t(result / groups.count), by_slice, [&](const Part& part) {
+          const auto add_pairs = [&](const Offset& offset, auto& pairs) {
+            regions.add_pairs(part, offset, pairs);
+          };
+          double* target = by_slice ? of_slice : values + result;
+          const Index stride = by_slice ? 1 : results;
+          describer.describe(result % groups.count, part.pixels, add_pairs, target, stride);
+          if (by_slice) add_slice(of_slice, wanted.count, values + result, results);
+        });
       }
     }
   });
@@ -161,63 +150,51 @@ void describe(Context& context, const Texture& texture, const Features& wanted, 
 
 }  // namespace
 
-void haralick(Context& context, const Texture& texture, const View& labels, const View& ids,
-              const Features& wanted, const View& out) {
-  if (size(out) == 0) return;
-  if (!labels.data) {
-    return describe(
-        context, texture, wanted, out, [&](int32_t) { return size(texture.image); },
-        [&](int32_t, const Offset& offset, auto& pairs) {
-          count_image(context, texture, offset, pairs);
-        });
+void haralick(Context& context, const Texture& texture, const Features& wanted, const View& out) {
+  const Groups groups(texture, out.shape[1]);
+  if (suits_whole_matrices(texture)) {
+    describe_by_whole_matrices(context, groups, wanted, out);
+  } else {
+    describe_sparsely(context, groups, wanted, static_cast<double*>(out.data));
   }
-  const Regions regions(context, texture, labels, ids);
-  describe(
-      context, texture, wanted, out, [&](int32_t region) { return regions.pixels(region); },
-      [&](int32_t region, const Offset& offset, auto& pairs) {
-        count_region(context, texture, regions, region, offset, pairs);
-      });
 }
 
-void matrix_features(Context& context, const View& matrices, bool symmetric, const Features& wanted,
-                     const View& out) {
-  const Index count = matrices.shape[0], levels = matrices.shape[1];
-  parallel_region(context, count, 3.0 * size(matrices), [&](Tasks& tasks) {
-    Reader<double> reader(matrices, levels);
-    FeatureFinder finder(context, wanted, int(levels));
-    Buffer<Cell> cells;
-    Buffer<Index> cursors(levels);
-    for (Index m; tasks.next(m);) {
-      cells.reset(0);
-      double largest = 0;
-      for (int32_t i = 0; i < levels; ++i) {
-        if (i % 1024 == 1023) context.checkpoint();
-        const double* row = reader.read((m * levels + i) * levels, levels);
-        cursors[i] = cells.size();
-        for (int32_t j = 0; j < levels; ++j) {
-          if (row[j] == 0) continue;
-          if (!(row[j] > 0 && row[j] < kInfinity)) fail("matrices must be finite and not negative");
-          largest = max(largest, row[j]);
-          // To fold a cell below the diagonal, look for its mirror image in an earlier row. Those
-          // are asked for in order, so a cursor for each row finds it.
-          if (symmetric && j < i) {
-            Index& at = cursors[j];
-            while (at < cells.size() && cells[at].i == j && cells[at].j < i) ++at;
-            if (at < cells.size() && cells[at].i == j && cells[at].j == i) {
-              cells[at].amount += row[j];
-              continue;
-            }
-          }
-          cells.push({i, j, row[j]});
-        }
+void region_features(Context& context, const Texture& texture, const Labels& labels,
+                     const Features& wanted, const View& out) {
+  if (size(out) == 0) return;
+  const Regions regions(context, texture, labels.image, labels.ids);
+  describe_regions(context, Groups(texture, out.shape[2]), regions, labels.by_slice, wanted, out);
+}
+
+Index region_cells(Context& context, const Texture& texture, const Labels& labels, bool merge,
+                   const View& out) {
+  if (size(labels.ids) == 0) return 0;
+  const Regions regions(context, texture, labels.image, labels.ids);
+  const Groups groups(texture, merge ? 1 : texture.offsets.shape[0]);
+  CellCounter counter(texture.levels);
+  ListedCell* listed = static_cast<ListedCell*>(out.data);
+  Index count = 0;
+  const auto list = [&](const Part& part) {
+    const auto add_pairs = [&](const Offset& offset, auto& pairs) {
+      regions.add_pairs(part, offset, pairs);
+    };
+    const Index slice = labels.by_slice ? regions.plane_of(part) : 0;
+    for (Index group = 0; group < groups.count; ++group) {
+      counter.start(part.pixels * groups.offsets);
+      groups.fill(group, add_pairs, counter);
+      const Cells cells = counter.finish();
+      if (count + cells.count > out.shape[0]) fail("out has too little room for the cells");
+      for (const auto [i, j, amount] : cells) {
+        listed[count++] = {part.region, group, slice, Index(i) * texture.levels + j,
+                           int64_t(amount)};
       }
-      if (largest > 1e100 || largest < 1e-100) {
-        for (Cell& cell : cells) cell.amount /= largest;
-      }
-      finder.find({cells.data(), cells.size(), symmetric}, static_cast<double*>(out.data) + m,
-                  count);
     }
-  });
+  };
+  for (int32_t region = 0; region < labels.ids.shape[0]; ++region) {
+    context.checkpoint();
+    regions.for_each_part(region, labels.by_slice, list);
+  }
+  return count;
 }
 
 }  // namespace imkern::IMKERN_ISA

@@ -10,7 +10,7 @@ constexpr Index kBlock = 2048;
 
 // `level_of(values, count, levels)` gives each value's level, or -1 for NaN.
 template <class T, class LevelOf>
-void map_levels(Context& context, const View& image, const View& mask, const View& out,
+void map_levels(Context& context, const View& image, const View& mask, int first, const View& out,
                 const LevelOf& level_of) {
   const Chunks chunks{size(image), 16 * kBlock};
   parallel_region(context, chunks.count(), 0.4 * chunks.total, [&](Tasks& tasks) {
@@ -26,14 +26,15 @@ void map_levels(Context& context, const View& image, const View& mask, const Vie
         }
         const auto narrow = [&](auto* target) {
           int32_t signs = 0;
-          for (Index i = 0, n = count; i < n; ++i) {
+          for (Index i = 0, n = count, lowest = first; i < n; ++i) {
             signs |= levels[i];
-            target[i] = levels[i];
+            target[i] = levels[i] + int32_t(lowest);
           }
           if (signs < 0) fail("image holds NaN, which has no grey level; leave it out with mask=");
         };
-        out.dtype == DType::U8 ? narrow(static_cast<uint8_t*>(out.data) + start)
-                               : narrow(static_cast<uint16_t*>(out.data) + start);
+        if (out.dtype == DType::U8) narrow(static_cast<uint8_t*>(out.data) + start);
+        if (out.dtype == DType::U16) narrow(static_cast<uint16_t*>(out.data) + start);
+        if (out.dtype == DType::U32) narrow(static_cast<uint32_t*>(out.data) + start);
       }
     }
   });
@@ -41,31 +42,37 @@ void map_levels(Context& context, const View& image, const View& mask, const Vie
 
 template <class T>
 void digitize_as(Context& context, const View& image, const View& mask, const View& edges,
-                 const View& out) {
+                 int first, const View& out) {
   Binner<T> binner;
   binner.set_edges(edges);
-  map_levels<T>(context, image, mask, out, [&](const T* values, Index count, int32_t* levels) {
-    binner.find(values, count, levels);
-  });
+  map_levels<T>(
+      context, image, mask, first, out,
+      [&](const T* values, Index count, int32_t* levels) { binner.find(values, count, levels); });
 }
 
 }  // namespace
 
-void quantize(Context& context, const View& image, const View& mask, double low, double high,
-              int levels, const View& out) {
-  const double span = high - low, scale = levels;
-  map_levels<double>(context, image, mask, out, [=](const double* x, Index count, int32_t* level) {
+void grade(Context& context, const View& image, const View& mask, const Scale& scale, int first,
+           const View& out) {
+  const auto level_of = [&scale](const double* x, Index count, int32_t* level) {
+    const auto [low, steps, span, top] = scale;
     for (Index i = 0; i < count; ++i) {
-      const double scaled = clamp((x[i] - low) * scale / span, 0.0, scale - 1);
+      const double scaled = clamp((x[i] - low) * steps / span, 0.0, top);
       level[i] = int32_t(x[i] == x[i] ? scaled : -1.0);
     }
-  });
+  };
+  map_levels<double>(context, image, mask, first, out, level_of);
 }
 
-void digitize(Context& context, const View& image, const View& mask, const View& edges,
+void quantize(Context& context, const View& image, const View& mask, double low, double high,
+              int levels, const View& out) {
+  grade(context, image, mask, {low, double(levels), high - low, levels - 1.0}, /*first=*/0, out);
+}
+
+void digitize(Context& context, const View& image, const View& mask, const View& edges, int first,
               const View& out) {
-  (fits_float(image.dtype) ? digitize_as<float> : digitize_as<double>)(context, image, mask, edges,
-                                                                       out);
+  const auto in_fitting_type = fits_float(image.dtype) ? digitize_as<float> : digitize_as<double>;
+  in_fitting_type(context, image, mask, edges, first, out);
 }
 
 }  // namespace imkern::IMKERN_ISA

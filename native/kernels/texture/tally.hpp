@@ -76,8 +76,8 @@ class Tally {
     return bins_.data();
   }
 
-  // Lists the amounts. `for_each_key(body)` calls `body` with every key in use, and may repeat
-  // keys or add others.
+  // Lists the amounts. `for_each_key(body)` calls `body` with every key in use, in ascending order,
+  // and may add others.
   template <class ForEachKey>
   void close(const ForEachKey& for_each_key) {
     double* __restrict bins = bins_.data(), * __restrict keys = keys_.data();
@@ -94,7 +94,18 @@ class Tally {
     total = sum([](double, double amount) { return amount; });
     mean =
         count == 1 ? keys[0] : sum([](double key, double amount) { return key * amount; }) / total;
+    origin_ = 0, beyond_origin_ = mean;
   }
+
+  // Measures the mean from the nearest key. A variance then holds even if all other keys have a
+  // share that is far below the mean's rounding error.
+  void refine_mean() {
+    origin_ = __builtin_round(mean);
+    const auto moment = [this](double key, double amount) { return (key - origin_) * amount; };
+    beyond_origin_ = sum(moment) / total;
+  }
+
+  double from_mean(double key) const { return key - origin_ - beyond_origin_; }
 
   // The sum of `term(key, amount)`, which is 0 for an amount of 0. The order of the additions is
   // the same at any vector width.
@@ -111,6 +122,7 @@ class Tally {
   }
 
   Index count() const { return count_; }
+  double amount(Index i) const { return amounts_[i]; }
 
   double total = 0, mean = 0;  // the mean is exact if there is one key
 
@@ -118,7 +130,35 @@ class Tally {
   static constexpr Index kLanes = 8;
 
   Index possible_, count_ = 0;
+  double origin_ = 0, beyond_origin_ = 0;  // the mean, in two parts
   Buffer<double> bins_, keys_, amounts_;
+};
+
+// Puts a few keys out of a wide range in order, as bits.
+class KeySet {
+ public:
+  explicit KeySet(Index possible) : possible_(possible) {}
+
+  // Calls `body` once for each key that `for_each_key` gives, in ascending order. They are all from
+  // `first` to `last`.
+  template <class ForEachKey, class Body>
+  void in_order(const ForEachKey& for_each_key, uint32_t first, uint32_t last, const Body& body) {
+    if (words_.size() == 0) words_.assign(possible_ / kBits + 1, 0);
+    uint64_t* __restrict words = words_.data();
+    for_each_key([=](uint32_t key) { words[key / kBits] |= uint64_t{1} << key % kBits; });
+    for (uint32_t w = first / kBits; w <= last / kBits; ++w) {
+      for (uint64_t bits = words[w]; bits; bits &= bits - 1) {
+        body(int32_t(w * kBits + __builtin_ctzll(bits)));
+      }
+      words[w] = 0;
+    }
+  }
+
+ private:
+  static constexpr uint32_t kBits = 64;
+
+  Index possible_;
+  Buffer<uint64_t> words_;
 };
 
 }  // namespace

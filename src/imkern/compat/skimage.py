@@ -13,7 +13,7 @@ from ..morphology._reconstruction import reconstruct
 from ..texture._api import glcm_features
 from ..texture._args import MOST_LEVELS, Pixels
 from ..texture._args_features import FEATURE_SETS
-from ..texture._levels import read_texture
+from ..texture._textures import read_texture
 
 __all__ = ["graycomatrix", "graycoprops", "reconstruction"]
 
@@ -76,7 +76,7 @@ def graycomatrix(
     shape, dtype = (levels, levels, len(lengths), len(turns)), np.float64 if normed else np.uint32
     check_fits(shape, dtype, "use fewer levels, after imkern.quantize")
     threads, out = worker_count(None if values.size >= 2**14 else 1), np.zeros(shape, dtype)
-    native.interleaved_glcm(read_texture(pixels, threads), bool(symmetric), out, threads)
+    native.interleaved_glcm(read_texture(pixels, threads).channel(0), bool(symmetric), out, threads)
     return out
 
 

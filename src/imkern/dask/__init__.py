@@ -15,6 +15,7 @@ from ._clustering import assign, kmeans
 from ._connected import closing_by_reconstruction, fill_holes, opening_by_reconstruction
 from ._granularity import granularity
 from ._histograms import histogram, hsv_histogram
+from ._levels import quantize
 from ._morphology import black_tophat, closing, dilate, erode, opening, white_tophat
 from ._peaks import (
     h_maxima,
@@ -26,7 +27,7 @@ from ._peaks import (
 )
 from ._profiles import differential_profile, directional_profile, profile
 from ._reconstruction import reconstruct
-from ._texture import glcm, haralick, quantize, texture_map
+from ._texture import glcm, haralick, texture_map
 
 __all__ = [
     "assign",

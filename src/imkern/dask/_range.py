@@ -1,11 +1,15 @@
-"""The range of a whole scene's values, found lazily."""
+"""The range of a whole scene's values, found lazily, and reading the scene again afterwards."""
 
 from functools import partial
 from typing import Any
 
 import dask.array as da
 import numpy as np
-from dask.graph_manipulation import bind
+from dask._task_spec import convert_legacy_graph
+from dask.base import tokenize
+from dask.core import flatten
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import Alias, DataNode, Task, TaskRef
 
 from .._core.arrays import Array, as_mask, split_masked, without_half
 from .._core.extrema import extrema_on
@@ -26,7 +30,48 @@ def data_range(array: Lazy, *masks: Lazy, workers: int) -> tuple[Lazy, list[Lazy
         meta=meta(array, object),
     )
     ends = da.reduction(parts, _identity, _join_extrema, dtype=object, meta=np.empty((), object))
-    return ends, [None if a is None else bind(a, ends) for a in (array, *masks)]
+    return ends, read_after(ends, array, *masks)
+
+
+def read_after(earlier: Lazy, *arrays: Lazy) -> list[Lazy]:
+    """Return arrays, or None, whose chunks are made afresh once `earlier` has been computed.
+
+    Dask's own `bind` does this only for some layers: not for slices, nor for rechunking.
+    """
+    given = [array for array in arrays if array is not None]
+    token = tokenize(earlier.name, [array.name for array in given])
+    graph = dict(HighLevelGraph.merge(*(array.dask for array in given)))
+    # Data and futures are in memory already, and serve both readings.
+    tasks = {k: t for k, t in convert_legacy_graph(graph).items() if not isinstance(t, DataNode)}
+    renamed = {key: _renamed(key, token) for key in tasks}
+
+    gate = f"gate-{token}"
+    layer = {key: value for key, value in graph.items() if key not in tasks}
+    layer[gate] = Task(gate, _first, None, *map(TaskRef, flatten(earlier.__dask_keys__())))
+    for key, task in tasks.items():
+        copy = task.substitute(renamed, key=renamed[key])
+        is_source = not any(needed in tasks for needed in task.dependencies)
+        layer[renamed[key]] = Task(renamed[key], _first, copy, TaskRef(gate)) if is_source else copy
+    again = HighLevelGraph.from_collections(gate, layer, [earlier])
+
+    def reread(array: Lazy) -> Lazy:
+        name = f"reread-{tokenize(array.name, token)}"
+        keys = flatten(array.__dask_keys__())
+        chunks = {(name, *key[1:]): Alias((name, *key[1:]), renamed.get(key, key)) for key in keys}
+        layers = HighLevelGraph(
+            {**again.layers, name: chunks}, {**again.dependencies, name: {gate}}
+        )
+        return da.Array(layers, name, array.chunks, meta=array._meta)
+
+    return [None if array is None else reread(array) for array in arrays]
+
+
+def _renamed(key: Any, token: str) -> Any:
+    return (f"{key[0]}-{token}", *key[1:]) if isinstance(key, tuple) else f"{key}-{token}"
+
+
+def _first(value: Any, *awaited: Any) -> Any:
+    return value
 
 
 def _extrema(

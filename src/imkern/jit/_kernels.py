@@ -25,7 +25,7 @@ _PLANAR, _SOLID = DIRECTIONS[2][:, 1:].copy(), DIRECTIONS[3]
 def glcm(
     image: Array,
     offsets: Array | None = None,
-    levels: int = 256,
+    levels: int | None = None,
     mask: Array | None = None,
     symmetric: bool = False,
     workers: int = 1,
@@ -38,10 +38,11 @@ def glcm(
     array([[1, 2],
            [0, 1]])
     """
-    if not 1 <= levels <= 65536:
+    count = _levels(image, levels)
+    if not 1 <= count <= 65536:
         raise ValueError("levels must be from 1 to 65536")
     usual = _PLANAR if image.ndim == 2 else _SOLID
-    counts = np.empty((len(usual) if offsets is None else len(offsets), levels, levels), np.int64)
+    counts = np.empty((len(usual) if offsets is None else len(offsets), count, count), np.int64)
     if offsets is None:
         check(_glcm((image, usual, counts, symmetric, mask, workers)))
     else:
@@ -119,6 +120,16 @@ def hsv_histogram(rgb: Array, mask: Array | None = None, workers: int = 1) -> Ar
     counts = np.empty((16, 4, 4), np.int64)
     check(_hsv_histogram((rgb, counts, mask, workers)))
     return counts
+
+
+def _levels(image: Array, levels: int | None) -> int:
+    raise TypeError("only compiled code can call this")
+
+
+@overload(_levels, strict=False)
+def _typed_levels(image: Any, levels: Any) -> Any:
+    usual = 2 if isinstance(image.dtype, types.Boolean) else 256
+    return lambda image, levels: usual if levels is None else levels
 
 
 def _totals(bins: int, weights: Array | None) -> Array:

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from .._core.arrays import Array
 from .._core.runtime import worker_count
-from ..texture._levels import read_texture
+from ..texture._textures import read_texture
 from ._args import NAMES, check_moments
 
 
@@ -48,7 +48,7 @@ def isodensity_moments(
 
     threads = worker_count(workers)
     pixels = check_moments(images, levels, range, mask)
-    sums = raw_moments(read_texture(pixels, threads), threads)
+    sums = raw_moments(read_texture(pixels, threads).channel(0), threads)
     area, y, x, yy, xy, xx = np.moveaxis(sums if pixels.image.ndim == 3 else sums[0], -1, 0)
 
     # Moving the origin by whole pixels is exact, and leaves little for floats to cancel.

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers
 from .._core.arrays import Array
-from ..texture._reference import read_volume
+from ..texture._reference import read_volumes
 from ._args import NAMES, check_moments
 
 
@@ -20,7 +20,7 @@ def isodensity_moments(
     """The reference for `imkern.isodensity_moments`."""
     check_workers(workers)
     pixels = check_moments(images, levels, range, mask)
-    (greys, used), levels = read_volume(pixels), pixels.levels
+    (greys, used), levels = read_volumes(pixels)[0], pixels.levels
     found = np.empty((len(NAMES), len(greys), levels))
     for number, level in np.ndindex(len(greys), levels):
         y, x = np.nonzero((greys[number] == level) & used[number])

@@ -5,7 +5,7 @@ import numpy as np
 from .._core.arrays import Array
 from .._core.compiling import cached
 from .._core.threads import parallel_for
-from ..texture._levels import Texture
+from ..texture._textures import Texture
 
 _RUN = 1024  # pixels whose count, Σx and Σx² fit in 12, 20 and 31 bits of one integer
 _TASK_PIXELS = 2**21

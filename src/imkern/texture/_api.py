@@ -1,49 +1,61 @@
 """Grey-level co-occurrence matrices and their features."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _imkern_native as native
-from .._core.arrays import Array, as_mask, without_half
+from .._core.arrays import Array, as_mask, masked_like, without_half
+from .._core.channels import ChannelAxis
 from .._core.extrema import extrema_on
 from .._core.runtime import worker_count
-from ._aggregation import AGGREGATIONS, mean_of_present
-from ._args import Pixels, check_matrices_fit, check_pixels, check_quantize, check_span
+from ._aggregation import AGGREGATIONS, describe, describe_matrices, describe_regions
+from ._args import Pixels, check_channels, check_matrices_fit, check_pixels
 from ._args_features import (
     MapFeatures,
-    MatrixFunction,
+    MapRequest,
     Names,
-    Wanted,
     check_aggregate,
+    check_index,
     check_map_features,
     check_matrices,
+    check_raw,
     check_regions,
     check_wanted,
     check_window,
+    may_be_raw,
 )
-from ._levels import Quantization, Texture, quantile_levels, read_texture, uniform_levels
+from ._args_quantize import Grading, check_grading, check_quantize
+from ._levels import Stack, grey_levels
+from ._textures import read_texture, with_four_axes
 
 
 def quantize(
     image: ArrayLike,
-    levels: int,
+    levels: int | None = None,
     *,
+    bin_width: float | None = None,
+    first_level: int = 0,
     range: tuple[float, float] | None = None,
     method: str = "uniform",
     mask: ArrayLike | None = None,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> Array:
-    """Map values to the grey levels 0 to ``levels - 1``.
+    """Map values to grey levels: a given number of them, or bins of a given width.
 
     Parameters
     ----------
     image : array_like
         Any shape and real dtype. A NaN that `mask` doesn't leave out is an error.
-    levels : int
-        At most 65536.
+    levels : int, optional
+        Their number, at most 65536. Give this or `bin_width`.
+    bin_width : float, optional
+        IBSI's fixed bin size: the level is ``floor((clip(x, low, high) - low) / bin_width)``,
+        exactly for integers and in float64 for floats.
+    first_level : {0, 1}
+        Added to every level. IBSI starts at 1.
     range : (low, high), optional
         By default the least and greatest value in use.
     method : {"uniform", "quantile"}
@@ -51,14 +63,17 @@ def quantize(
         in float64 for floats. "quantile" gives ``floor(levels * share)``, where the share is that
         of the values within `range` that are below ``x``.
     mask : array_like of bool, optional
-        True means use. Other pixels get level 0.
+        True means use. Other pixels get the first level.
+    channel_axis : int or None, optional
+        As for `glcm`. Each channel has its own default range, or its own quantiles.
     workers : int, optional
         The most threads to use; by default ``info()["workers"]``.
 
     Returns
     -------
     ndarray
-        uint8 up to 256 levels, and uint16 beyond.
+        Of the smallest unsigned dtype that holds the top level, or uint16 for a `bin_width` without
+        a `range`. A masked array gives a masked array.
 
     Examples
     --------
@@ -66,14 +81,25 @@ def quantize(
     array([0, 1, 2, 3], dtype=uint8)
     >>> ik.quantize([1, 2, 3, 1000], 2, method="quantile")
     array([0, 0, 1, 1], dtype=uint8)
+    >>> ik.quantize([-500, -476, -475, 400], bin_width=25, first_level=1)
+    array([ 1,  1,  2, 37], dtype=uint16)
     """
     threads = worker_count(workers)
-    values, used, levels, limits = check_quantize(image, levels, range, method, mask)
-    if method == "quantile":
-        job = Quantization(values, used, levels, *(limits or (-math.inf, math.inf)))
-        return quantile_levels(job, threads)
-    limits = limits or check_span(extrema_on(threads)(values, used), levels)
-    return uniform_levels(Quantization(values, used, levels, *limits), threads)
+    grading = check_grading(levels, bin_width, range, method, first_level)
+    values, used, axis = check_quantize(image, grading, mask, channel_axis)
+    if axis is None or grading.is_pointwise:
+        grey = grey_levels(Stack.of(values, used), grading, threads)[0, ...]
+    else:
+        grey = np.moveaxis(grey_levels(Stack.of(values, used, axis), grading, threads), 0, axis)
+    return masked_levels(grey, image, grading)
+
+
+def masked_levels(grey: Array, image: ArrayLike, grading: Grading) -> Array:
+    """Give the levels of a masked array its mask."""
+    grey = masked_like(grey, image)
+    if isinstance(grey, np.ma.MaskedArray):
+        grey.fill_value = grading.first_level
+    return grey
 
 
 def glcm(
@@ -84,6 +110,7 @@ def glcm(
     range: tuple[float, float] | None = None,
     mask: ArrayLike | None = None,
     symmetric: bool = False,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> Array:
     """Count the pairs of grey levels at each offset.
@@ -103,6 +130,10 @@ def glcm(
         A pair counts if both its pixels are True.
     symmetric : bool
         Count each pair both ways round.
+    channel_axis : int or None, optional
+        An axis of channels, or of a batch of patches, each of which is taken on its own. `offsets`
+        leave it out, and `mask` may. None says that a 3-D image is a volume. By default one is
+        taken for a volume too, unless its shape suggests colour: then the call is refused.
     workers : int, optional
         The most threads to use; by default ``info()["workers"]``.
 
@@ -110,6 +141,7 @@ def glcm(
     -------
     (n, levels, levels) int64 ndarray
         ``[o, i, j]`` counts the pixels of level ``i`` that have level ``j`` at ``+offsets[o]``.
+        Channels add an axis in front.
 
     References
     ----------
@@ -123,9 +155,11 @@ def glcm(
             [0, 1]]])
     """
     threads = worker_count(workers)
-    pixels = check_pixels(image, offsets, levels, range, mask)
+    axis = check_channels(image, channel_axis, offsets=offsets, mask=mask)
+    pixels = check_pixels(image, offsets, levels, range, mask, axis)
     out = np.zeros(check_matrices_fit(pixels), np.int64)
-    native.glcm(read_texture(pixels, threads), bool(symmetric), out, threads)
+    stack = out[None] if axis is None else out
+    native.glcm(read_texture(pixels, threads), bool(symmetric), stack, threads)
     return out
 
 
@@ -140,38 +174,40 @@ def haralick(
     index: ArrayLike | None = None,
     features: Names = None,
     aggregate: str | None = None,
-    first_level: int = 0,
+    first_level: int | None = None,
     base: float | None = None,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> dict[str, Array]:
     """Find the features of the symmetric co-occurrence matrices of an image, or of its regions.
 
     Parameters
     ----------
-    image, offsets, levels, range, mask, workers
+    image, offsets, levels, range, mask, channel_axis, workers
         As for `glcm`.
     labels : array_like of int, optional
-        A region's pairs are those whose pixels both have its label.
+        A region's pairs are those whose pixels both have its label. Channels may share labels, or
+        each have their own.
     index : array_like of int, optional
         The labels to report; by default 1 to ``labels.max()``.
     features : str or iterable of str, optional
         Names of features, or of the sets in `FEATURE_SETS`: "haralick", "skimage", "ibsi" and
-        "all". By default 18 common ones.
+        "all". By default 18 common ones. "ibsi" also brings IBSI's `first_level` and `base`.
     aggregate : str, optional
         Gives one value in place of one for each offset. "averaged" is their mean and "merged" adds
         the matrices first. IBSI's six ways for a volume sliced along its first axis are
         "2d-averaged", "2d-slice-merged", "2.5d-direction-merged", "2.5d-merged", "3d-averaged" and
         "3d-merged". A mean skips the matrices that have no pairs.
-    first_level : {0, 1}
-        With 1, as in IBSI, the grey levels are 1 to `levels`.
+    first_level : {0, 1}, optional
+        With 1 the grey levels are 1 to `levels`. By default 0, or 1 for "ibsi".
     base : float, optional
-        That of the entropies; by default e. IBSI uses 2.
+        That of the entropies. By default e, or 2 for "ibsi".
 
     Returns
     -------
     dict of float64 ndarray
         For each feature ``(offsets,)``, or with `labels` ``(regions, offsets)``; `aggregate` takes
-        the last axis away. NaN where there is no pair.
+        the last axis away, and channels add one in front. NaN where there is no pair.
 
     References
     ----------
@@ -187,30 +223,39 @@ def haralick(
     """
     threads = worker_count(workers)
     wanted = check_wanted(features, first_level, base)
-    pixels = check_pixels(image, offsets, levels, range, mask)
+    ids = check_index(index, labels)
+    axis = check_channels(
+        image, channel_axis, offsets=offsets, mask=mask, labels=labels, aggregate=aggregate
+    )
+    pixels = check_pixels(image, offsets, levels, range, mask, axis)
     check_aggregate(aggregate, pixels, offsets is None)
-    aggregation = None if aggregate is None else AGGREGATIONS[aggregate]
-    if aggregation and offsets is None:
+    aggregation = AGGREGATIONS[aggregate]
+    if offsets is None:
         pixels = aggregation.with_default_offsets(pixels)
-    regions = ids = None
-    if chosen := check_regions(labels, index, pixels, len(wanted.names), extrema_on(threads)):
-        regions, labelled, ids = chosen
-        # Pixels that are in no region need not be grey levels.
-        chosen_pixels = regions > 0 if index is None else np.isin(regions, ids)
-        pixels = pixels._replace(mask=as_mask(pixels.mask, regions.shape, labelled, chosen_pixels))
-    texture = read_texture(pixels, threads, wanted.first_level)
-    regions = None if regions is None else regions.reshape(texture.image.shape)
-    if aggregation is None:
-        return _by_name(wanted, describe(texture, regions, ids, wanted, False, threads))
+    regions = None
+    if labels is not None:
+        regions = check_regions(labels, ids, pixels, wanted, extrema_on(threads))
+        pixels = within_regions(pixels, regions.labels, regions.used, ids)
+    if may_be_raw(pixels, levels, wanted):
+        pixels = check_raw(pixels, extrema_on(threads))
 
-    parts = []
-    for slab in aggregation.slabs(len(texture.image)):
-        used = None if texture.mask is None else texture.mask[slab]
-        part = texture._replace(image=texture.image[slab], mask=used)
-        inside = None if regions is None else regions[slab]
-        parts.append(describe(part, inside, ids, wanted, aggregation.merge, threads))
-    values = mean_of_present(np.stack(parts), (0, -1))
-    return _by_name(wanted, values)
+    texture = read_texture(pixels, threads, wanted.first_level)
+    if regions is None:
+        values = describe(texture, wanted, aggregation, threads)
+    else:
+        owners = with_four_axes(regions.labels, pixels)
+        values = describe_regions(texture, owners, regions.ids, wanted, aggregation, threads)
+    values = aggregation.finish(values)
+    by_feature = values[0] if axis is None else np.ascontiguousarray(values.swapaxes(0, 1))
+    return dict(zip(wanted.names, by_feature, strict=True))
+
+
+def within_regions(pixels: Pixels, labels: Array, used: Array | None, ids: Array | None) -> Pixels:
+    """Mask the pixels that are in no region, which need not be grey levels."""
+    chosen = labels > 0 if ids is None else np.isin(labels, ids)
+    if used is not None:
+        chosen &= used
+    return pixels._replace(mask=as_mask(chosen, pixels.image.shape, pixels.mask))
 
 
 def glcm_features(
@@ -218,7 +263,7 @@ def glcm_features(
     *,
     features: Names = None,
     symmetric: bool = True,
-    first_level: int = 0,
+    first_level: int | None = None,
     base: float | None = None,
     workers: int | None = None,
 ) -> dict[str, Array]:
@@ -247,7 +292,7 @@ def glcm_features(
     threads = worker_count(workers)
     wanted = check_wanted(features, first_level, base)
     values = describe_matrices(without_half(check_matrices(matrices)), wanted, symmetric, threads)
-    return _by_name(wanted, values)
+    return dict(zip(wanted.names, values, strict=True))
 
 
 def texture_map(
@@ -259,8 +304,9 @@ def texture_map(
     range: tuple[float, float] | None = None,
     mask: ArrayLike | None = None,
     features: MapFeatures = None,
-    first_level: int = 0,
+    first_level: int | None = None,
     base: float | None = None,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> dict[str, Array]:
     """Find `haralick` of the window round each pixel, averaged over the offsets.
@@ -268,12 +314,12 @@ def texture_map(
     Parameters
     ----------
     window : int or sequence of int
-        Its odd side, or one for each axis. It is clipped at the borders.
+        Its odd side, or one for each axis but that of channels. It is clipped at the borders.
     features : str, callable, iterable of those, or mapping, optional
         As for `haralick`; by default 11 common ones. A function ``f(p) -> float`` is compiled with
         Numba and called on each window's symmetric ``(levels, levels)`` matrix, which sums to 1.
         Its map has the function's name, or its key in a mapping.
-    image, offsets, levels, range, mask, first_level, base, workers
+    image, offsets, levels, range, mask, first_level, base, channel_axis, workers
         As for `haralick`.
 
     Returns
@@ -287,22 +333,21 @@ def texture_map(
     {'contrast': array([[0., 0., 2., 4., 4.]], dtype=float32)}
     """
     threads = worker_count(workers)
-    pixels = check_pixels(image, offsets, levels, range, mask)
-    radii = check_window(window, pixels.image.shape)
-    functions = check_map_features(features, pixels)
-    return maps_of(pixels, radii, functions, check_wanted(None, first_level, base), threads)
+    axis = check_channels(image, channel_axis, offsets=offsets, window=window, mask=mask)
+    pixels = check_pixels(image, offsets, levels, range, mask, axis)
+    radii = check_window(window, pixels.sides)
+    request = check_map_features(features, first_level, base, pixels)
+    if may_be_raw(pixels, levels, request.wanted):
+        pixels = check_raw(pixels, extrema_on(threads))
+    maps = maps_of(pixels, radii, request, threads)
+    return {name: np.moveaxis(found, 0, axis) for name, found in maps.items()} if axis else maps
 
 
 def maps_of(
-    pixels: Pixels,
-    radii: tuple[int, ...],
-    functions: Mapping[str, MatrixFunction | None],
-    conventions: Wanted,
-    threads: int,
+    pixels: Pixels, radii: tuple[int, ...], request: MapRequest, threads: int
 ) -> dict[str, Array]:
-    """`texture_map` of checked arguments."""
-    builtin = tuple(name for name, function in functions.items() if function is None)
-    wanted = conventions._replace(names=builtin)
+    """`texture_map` of checked arguments, with any channels first."""
+    functions, wanted = request
     texture = read_texture(pixels, threads, wanted.first_level)
 
     maps = {}
@@ -311,51 +356,8 @@ def maps_of(
             from ._user_features import map_function
 
             maps[name] = map_function(function, texture, radii, threads)
-    out = np.empty((len(builtin), *texture.image.shape), np.float32)
+    channels, *sides = texture.image.shape
+    out = np.empty((channels, len(wanted.names), *sides), np.float32)
     native.texture_map(texture, radii, wanted, out, threads)
-    maps.update(zip(builtin, out, strict=True))
+    maps.update(zip(wanted.names, out.swapaxes(0, 1), strict=True))
     return {name: maps[name].reshape(pixels.image.shape) for name in functions}
-
-
-def _by_name(wanted: Wanted, values: Array) -> dict[str, Array]:
-    return {name: values[row] for row, name in enumerate(wanted.names)}
-
-
-def describe(
-    texture: Texture,
-    labels: Array | None,
-    ids: Array | None,
-    wanted: Wanted,
-    merge: bool,
-    workers: int,
-) -> Array:
-    """Return (features, offsets or 1), or with labels (features, regions, offsets or 1)."""
-    offsets, levels = len(texture.offsets), texture.levels
-    features, groups = len(wanted.names), 1 if merge else offsets
-    if ids is not None:
-        # The kernel reads uint64 labels as the int64 of the same bits.
-        distinct, places = np.unique(ids.astype(np.int64), return_inverse=True)
-        out = np.empty((features, len(distinct), groups))
-        native.haralick(texture, labels, distinct, wanted, out, workers)
-        return out if np.array_equal(distinct, ids) else out[:, places]
-    if not suits_matrices(texture.image.size, offsets, levels):
-        out = np.empty((features, groups))
-        native.haralick(texture, None, None, wanted, out[:, None], workers)
-        return out
-    matrices = np.zeros((offsets, levels, levels), np.int64)
-    native.glcm(texture, False, matrices, workers)
-    return describe_matrices(
-        matrices.sum(0, keepdims=True) if merge else matrices, wanted, True, workers
-    )
-
-
-def suits_matrices(pixels: int, offsets: int, levels: int) -> bool:
-    """With more pixels than cells, whole matrices are the faster way to features."""
-    return pixels >= max(2**14, levels**2) and offsets * levels**2 <= 2**24
-
-
-def describe_matrices(matrices: Array, wanted: Wanted, symmetric: bool, workers: int) -> Array:
-    stack = matrices.reshape(-1, *matrices.shape[-2:])
-    out = np.empty((len(wanted.names), len(stack)))
-    native.matrix_features(stack, bool(symmetric), wanted, out, workers)
-    return out.reshape(len(wanted.names), *matrices.shape[:-2])

@@ -16,8 +16,9 @@ from .._core.arrays import (
     choice,
     integer,
     real,
-    split_masked,
+    split_whole,
 )
+from .._core.channels import for_each_channel
 from .._imkern_native import FEATURES
 from ._args import MOST_LEVELS, Pixels
 
@@ -61,14 +62,41 @@ class Wanted(NamedTuple):
     names: tuple[str, ...]
     first_level: int
     log_of_base: float
+    numbered_by_ibsi: bool  # the first level is 1 only because the features are "ibsi"
 
 
-def check_wanted(features: Names, first_level: int, base: float | None) -> Wanted:
-    names = DEFAULTS if features is None else _check_names(_as_list(features))
-    if base is not None and real(base, "base") <= 1:
-        raise ValueError(f"base must be above 1, or None for the natural log, not {base}")
-    first_level = integer(first_level, "first_level", 0, 1)
-    return Wanted(names, first_level, 1.0 if base is None else math.log(base))
+def check_wanted(features: Names, first_level: int | None, base: float | None) -> Wanted:
+    if features is None:
+        return _with_conventions(DEFAULTS, False, first_level, base)
+    items = _as_list(features)
+    return _with_conventions(_check_names(items), "ibsi" in items, first_level, base)
+
+
+def _with_conventions(
+    names: tuple[str, ...], ibsi: bool, first_level: int | None, base: float | None
+) -> Wanted:
+    if base is None:
+        base = 2 if ibsi else math.e
+    elif real(base, "base") <= 1:
+        raise ValueError(f"base must be above 1, such as 2 or math.e, not {base}")
+    if first_level is None:
+        return Wanted(names, int(ibsi), math.log(base), ibsi)
+    return Wanted(names, integer(first_level, "first_level", 0, 1), math.log(base), False)
+
+
+def may_be_raw(pixels: Pixels, levels: int | None, wanted: Wanted) -> bool:
+    """Whether nothing says how IBSI's levels, which start at 1, are to fit a dtype that has 0."""
+    return wanted.numbered_by_ibsi and levels is None and pixels.range is None
+
+
+def check_raw(pixels: Pixels, extrema: Extrema) -> Pixels:
+    """Number all the dtype's values from 1, provided that they can't be IBSI's levels already."""
+    if pixels.image.dtype != bool and extrema(pixels.image, pixels.mask)[:1].any():
+        raise ValueError(
+            'with features="ibsi", say what the image holds: levels=N for the grey levels 1 to N, '
+            "or range=(0, 256) for a picture of 8 bits"
+        )
+    return pixels._replace(range=(0, pixels.levels))
 
 
 def check_aggregate(aggregate: str | None, pixels: Pixels, default_offsets: bool) -> None:
@@ -78,37 +106,59 @@ def check_aggregate(aggregate: str | None, pixels: Pixels, default_offsets: bool
 
 
 class Regions(NamedTuple):
-    labels: Array
+    labels: Array  # with any channels first; labels that they share have one
     used: Array | None  # where the labels aren't masked
     ids: Array  # those to report
 
 
-def check_regions(
-    labels: ArrayLike | None,
-    index: ArrayLike | None,
-    pixels: Pixels,
-    features: int,
-    extrema: Extrema,
-) -> Regions | None:
-    if labels is None:
-        if index is not None:
-            raise ValueError("index chooses among labels; give labels too")
-        return None
-
-    regions, used = split_masked(labels, "labels", "biu")
-    if regions.shape != pixels.image.shape:
-        raise ValueError(f"labels must have shape {pixels.image.shape}, not {regions.shape}")
-    cure = "name the labels that are present with index="
+def check_index(index: ArrayLike | None, labels: ArrayLike | None) -> Array | None:
     if index is None:
-        count = max([0, *extrema(regions, used).tolist()])
-        check_fits((features + 4, count, len(pixels.offsets)), np.float64, cure)
-        ids = np.arange(1, count + 1)
-    else:
-        ids = np.atleast_1d(as_array(index, "index", "biu") if np.size(index) else np.empty(0, int))
-        if ids.ndim != 1:
-            raise ValueError(f"index must be a list of labels, not of shape {ids.shape}")
-        check_fits((features, len(ids), len(pixels.offsets)), np.float64, "use a shorter index")
-    return Regions(regions, used, ids)
+        return None
+    if labels is None:
+        raise ValueError("index chooses among labels; give labels too")
+    ids, used = split_whole(index, "index")
+    if ids.ndim > 1 or used is not None:
+        problem = f"of shape {ids.shape}" if used is None else "masked"
+        raise ValueError(f"index must be a list of labels, not {problem}")
+    return np.atleast_1d(ids)
+
+
+def check_labels_shape(given: tuple[int, ...], pixels: Pixels) -> None:
+    sides, axis = pixels.sides, pixels.channel_axis
+    if given == sides:
+        return
+    if axis is None:
+        raise ValueError(f"labels must have shape {sides}, not {given}")
+    whole, shared = ((*sides[:axis], count, *sides[axis:]) for count in (*pixels.channels, 1))
+    if given not in (whole, shared):
+        raise ValueError(
+            f"labels must have shape {whole}, or {sides} for every channel, not {given}"
+        )
+
+
+def check_ids(ids: Array | None, greatest: int, pixels: Pixels, wanted: Wanted) -> Array:
+    """Return the labels to report: the index, or else all up to the greatest."""
+    shape = (*pixels.channels, len(pixels.offsets))
+    if ids is not None:
+        check_fits((len(wanted.names), len(ids), *shape), np.float64, "use a shorter index")
+        return ids
+    cure = "name the labels that are present with index="
+    check_fits((len(wanted.names) + 4, greatest, *shape), np.float64, cure)
+    return np.arange(1, greatest + 1)
+
+
+def check_regions(
+    labels: ArrayLike, ids: Array | None, pixels: Pixels, wanted: Wanted, extrema: Extrema
+) -> Regions:
+    """`ids` is the result of `check_index`."""
+    regions, used = split_whole(labels, "labels")
+    check_labels_shape(regions.shape, pixels)
+    greatest = max([0, *extrema(regions, used).tolist()]) if ids is None else 0
+    if (axis := pixels.channel_axis) is not None:
+        regions = np.moveaxis(for_each_channel(regions, pixels.image.ndim, axis), axis, 0)
+        if used is not None:
+            used = np.moveaxis(for_each_channel(used, pixels.image.ndim, axis), axis, 0)
+    return Regions(regions, used, check_ids(ids, greatest, pixels, wanted))
 
 
 def check_matrices(matrices: ArrayLike) -> Array:
@@ -143,15 +193,23 @@ def check_window(window: Any, shape: tuple[int, ...]) -> tuple[int, ...]:
     return (0,) * (3 - len(shape)) + radii
 
 
-def check_map_features(features: MapFeatures, pixels: Pixels) -> dict[str, MatrixFunction | None]:
-    """Return the features in order, with None for those that are built in."""
+class MapRequest(NamedTuple):
+    functions: dict[str, MatrixFunction | None]  # in order, with None for those that are built in
+    wanted: Wanted  # the ones that are built in
+
+
+def check_map_features(
+    features: MapFeatures, first_level: int | None, base: float | None, pixels: Pixels
+) -> MapRequest:
+    items = []
     if isinstance(features, Mapping):
         found = dict(features)
         if not found or not all(map(callable, found.values())):
             raise TypeError("features given as a mapping must map names to functions")
     else:
         found = {}
-        for item in _as_list(MAP_DEFAULTS if features is None else features):
+        items = _as_list(MAP_DEFAULTS if features is None else features)
+        for item in items:
             name = getattr(item, "__name__", repr(item))
             new = {name: item} if callable(item) else dict.fromkeys(_check_names([item]))
             if any(found.get(key, function) is not function for key, function in new.items()):
@@ -164,7 +222,8 @@ def check_map_features(features: MapFeatures, pixels: Pixels) -> dict[str, Matri
         raise ValueError(
             "a function in features needs levels of at most 1024; quantise with range="
         )
-    return found
+    builtin = tuple(name for name, function in found.items() if function is None)
+    return MapRequest(found, _with_conventions(builtin, "ibsi" in items, first_level, base))
 
 
 def _as_list(features: Any) -> list[Any]:

@@ -8,33 +8,35 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers, extrema, overlap
-from .._core.arrays import Array, within
-from ._args import (
-    Pixels,
-    check_grey_levels,
-    check_matrices_fit,
-    check_pixels,
-    check_quantize,
-    check_span,
-)
+from .._core.arrays import Array, masked_like, within
+from .._core.channels import ChannelAxis
+from ._args import Pixels, check_channels, check_grey_levels, check_matrices_fit, check_pixels
+from ._args_quantize import Grading, as_written, check_grading, check_quantize
 
 
 def quantize(
     image: ArrayLike,
-    levels: int,
+    levels: int | None = None,
     *,
+    bin_width: float | None = None,
+    first_level: int = 0,
     range: tuple[float, float] | None = None,
     method: str = "uniform",
     mask: ArrayLike | None = None,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> Array:
     """The reference for `imkern.quantize`."""
     check_workers(workers)
-    values, used, levels, limits = check_quantize(image, levels, range, method, mask)
-    if limits is None:
-        whole = method == "quantile"
-        limits = (-np.inf, np.inf) if whole else check_span(extrema(values, used), levels)
-    return _to_levels(values, used, levels, limits, method)
+    grading = check_grading(levels, bin_width, range, method, first_level)
+    values, used, axis = check_quantize(image, grading, mask, channel_axis)
+    used = np.ones(values.shape, bool) if used is None else used
+    out = np.full(values.shape, first_level, grading.dtype(values.dtype))
+    stacks = [a[None] if axis is None else np.moveaxis(a, axis, 0) for a in (values, used, out)]
+    for number in np.arange(len(stacks[0])):
+        channel, inside, grey = (stack[number, ...] for stack in stacks)
+        grey[inside] = first_level + _to_levels(channel[inside], grading)
+    return masked_like(out, image)
 
 
 def glcm(
@@ -45,14 +47,17 @@ def glcm(
     range: tuple[float, float] | None = None,
     mask: ArrayLike | None = None,
     symmetric: bool = False,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> Array:
     """The reference for `imkern.glcm`."""
     check_workers(workers)
-    pixels = check_pixels(image, offsets, levels, range, mask)
-    check_matrices_fit(pixels)
-    matrices = _count_pairs(read_volume(pixels), directions(pixels, offsets is None), pixels.levels)
-    return matrices + matrices.transpose(0, 2, 1) if symmetric else matrices
+    axis = check_channels(image, channel_axis, offsets=offsets, mask=mask)
+    pixels = check_pixels(image, offsets, levels, range, mask, axis)
+    shape, steps = check_matrices_fit(pixels), directions(pixels, offsets is None)
+    counts = [_count_pairs(volume, steps, pixels.levels) for volume in read_volumes(pixels)]
+    matrices = np.array(counts, np.int64).reshape(shape)
+    return matrices + matrices.swapaxes(-1, -2) if symmetric else matrices
 
 
 class Volume(NamedTuple):
@@ -62,16 +67,18 @@ class Volume(NamedTuple):
     used: Array
 
 
-def read_volume(pixels: Pixels, first_level: int = 0) -> Volume:
-    image, mask, _, levels, limits = pixels
+def read_volumes(pixels: Pixels, first_level: int = 0) -> list[Volume]:
+    """Return one for each channel."""
+    image, mask, _, levels, limits, _ = pixels
     used = np.ones(image.shape, bool) if mask is None else mask
+    grey = np.zeros(image.shape, np.int64)
     if limits is None:
         check_grey_levels(pixels, first_level, extrema)
-        grey = np.where(used, image, first_level).astype(np.int64) - first_level
+        grey[used] = image[used].astype(np.int64) - first_level
     else:
-        grey = _to_levels(image, mask, levels, limits, "uniform").astype(np.int64)
-    shape = (1, *image.shape)[-3:]
-    return Volume(grey.reshape(shape), used.reshape(shape))
+        grey[used] = _to_levels(image[used], Grading(levels, limits))
+    shape = (*(pixels.channels or [1]), *(1, *pixels.sides)[-3:])
+    return list(map(Volume, grey.reshape(shape), used.reshape(shape)))
 
 
 def directions(pixels: Pixels, by_default: bool, in_plane: bool = False) -> Array:
@@ -80,7 +87,7 @@ def directions(pixels: Pixels, by_default: bool, in_plane: bool = False) -> Arra
         return pixels.offsets
     planar = [(0, 0, 1), (0, 1, 1), (0, 1, 0), (0, 1, -1)]
     across = list(itertools.product([1], [-1, 0, 1], [-1, 0, 1]))
-    return np.array(planar if in_plane or pixels.image.ndim == 2 else planar + across)
+    return np.array(planar if in_plane or len(pixels.sides) == 2 else planar + across)
 
 
 def _count_pairs(volume: Volume, offsets: Array, levels: int) -> Array:
@@ -93,14 +100,20 @@ def _count_pairs(volume: Volume, offsets: Array, levels: int) -> Array:
     return np.array(matrices)
 
 
-def _to_levels(
-    image: Array, mask: Array | None, levels: int, limits: tuple[float, float], method: str
-) -> Array:
-    low, high = limits
-    used = np.ones(image.shape, bool) if mask is None else mask
-    values = image[used]
+def _to_levels(values: Array, grading: Grading) -> Array:
+    """Return the levels, from 0, of a list of values."""
+    levels, limits, _, bin_width, method = grading
+    if not len(values):
+        return np.zeros(0, np.int64)
+    if limits is None and method == "uniform":
+        grading.check_ends(extrema(values, None)[None])
+        limits = (values.min().item(), values.max().item())
     if np.isnan(values).any():
         raise ValueError("image holds NaN, which has no grey level; leave it out with mask=")
+    low, high = limits or (-np.inf, np.inf)
+    if levels is None:
+        assert bin_width is not None
+        return _by_width(values, low, high, bin_width).astype(np.int64)
 
     found: Array
     if method == "quantile":
@@ -116,7 +129,12 @@ def _to_levels(
         start, span = Fraction(low), Fraction(high) - Fraction(low)
         exact = [(x - start) * levels // span for x in distinct.tolist()]
         found = np.array([min(max(level, 0), levels) for level in exact])[which]
+    return np.clip(found, 0, levels - 1).astype(np.int64)
 
-    out = np.zeros(image.shape, np.uint8 if levels <= 256 else np.uint16)
-    out[used] = np.clip(found, 0, levels - 1)
-    return out
+
+def _by_width(values: Array, low: float, high: float, width: float) -> Array:
+    if values.dtype.kind == "f":
+        return np.floor((np.clip(values.astype(float), float(low), float(high)) - low) / width)
+    distinct, which = np.unique(values, return_inverse=True)
+    start, stop, step = as_written(low), as_written(high), as_written(width)
+    return np.array([(min(max(x, start), stop) - start) // step for x in distinct.tolist()])[which]

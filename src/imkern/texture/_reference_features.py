@@ -1,7 +1,7 @@
 """Texture features."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,19 +9,26 @@ from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers, extrema, overlap
 from .._core.arrays import Array, as_mask
-from ._args import check_pixels
+from .._core.channels import ChannelAxis
+from ._args import check_channels, check_pixels
 from ._args_features import (
     MapFeatures,
     Names,
     Wanted,
     check_aggregate,
+    check_index,
     check_map_features,
     check_matrices,
+    check_raw,
     check_regions,
     check_wanted,
     check_window,
+    may_be_raw,
 )
-from ._reference import directions, read_volume
+from ._reference import directions, read_volumes
+
+# A smaller share of a matrix's largest entry is raised to this, so that it doesn't underflow.
+_LEAST_SHARE = 1e-290
 
 
 class Matrix:
@@ -37,12 +44,21 @@ class Matrix:
         return values[0] if np.ptp(values) == 0 else (self.p * values).sum()
 
     def moment(self, values: Array, order: int) -> float:
-        return self.mean((values - self.mean(values)) ** order)
+        return self.mean(self.deviations(values) ** order)
+
+    def deviations(self, values: Array) -> Array:
+        """Measured first from the likeliest value, so that a tiny mean isn't rounded away."""
+        values = values - values[self.p.argmax()]
+        return values - self.mean(values)
 
     def entropy(self, values: Array | None = None) -> float:
         """That of the distribution of `values`, or by default of the entries."""
         p = self.p if values is None else np.bincount(_ranks(values), self.p)
-        return -(p * np.log(p)).sum() / self.log_of_base if len(p) > 1 else 0.0
+        # The greatest share may round to 1, so its logarithm is found from the others.
+        others = np.delete(p, p.argmax())
+        rest = others.sum()
+        nats = (others * -np.log(others)).sum() + p.max() * np.log1p(rest / p.max())
+        return nats / self.log_of_base
 
     @cached_property
     def constant(self) -> bool:
@@ -54,15 +70,15 @@ class Matrix:
         return max(0.0, self.entropy(self.i) + self.entropy(self.j) - self.entropy())
 
     def correlation(self) -> float:
-        covariance = self.mean((self.i - self.mean(self.i)) * (self.j - self.mean(self.j)))
-        return covariance / np.sqrt(self.moment(self.i, 2) * self.moment(self.j, 2))
+        covariance = self.mean(self.deviations(self.i) * self.deviations(self.j))
+        return covariance / np.sqrt(self.moment(self.i, 2)) / np.sqrt(self.moment(self.j, 2))
 
     def max_correlation(self) -> float:
         """The root of the second eigenvalue of Haralick's Q is this second singular value."""
         rows, columns = _ranks(self.i), _ranks(self.j)
         p = np.zeros((rows.max() + 1, columns.max() + 1))
         p[rows, columns] = self.p
-        return np.linalg.svdvals(p / np.sqrt(np.outer(p.sum(1), p.sum(0))))[1]
+        return np.linalg.svdvals(p / np.outer(np.sqrt(p.sum(1)), np.sqrt(p.sum(0))))[1]
 
 
 FORMULAS: dict[str, Callable[[Matrix], float]] = {
@@ -77,7 +93,7 @@ FORMULAS: dict[str, Callable[[Matrix], float]] = {
     "correlation": lambda m: 1 if m.constant else m.correlation(),
     "max_correlation": lambda m: 1 if m.constant else m.max_correlation(),
     "imc1": lambda m: 0 if m.constant else -m.information / max(m.entropy(m.i), m.entropy(m.j)),
-    "imc2": lambda m: 0 if m.constant else np.sqrt(1 - np.exp(-2 * m.information)),
+    "imc2": lambda m: 0 if m.constant else np.sqrt(-np.expm1(-2 * m.information)),
     "contrast": lambda m: m.mean(m.difference**2),
     "dissimilarity": lambda m: m.mean(m.difference),
     "difference_average": lambda m: m.mean(m.difference),
@@ -108,24 +124,32 @@ def haralick(
     index: ArrayLike | None = None,
     features: Names = None,
     aggregate: str | None = None,
-    first_level: int = 0,
+    first_level: int | None = None,
     base: float | None = None,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> dict[str, Array]:
     """The reference for `imkern.haralick`."""
     check_workers(workers)
     wanted = check_wanted(features, first_level, base)
-    pixels = check_pixels(image, offsets, levels, range, mask)
+    ids = check_index(index, labels)
+    axis = check_channels(
+        image, channel_axis, offsets=offsets, mask=mask, labels=labels, aggregate=aggregate
+    )
+    pixels = check_pixels(image, offsets, levels, range, mask, axis)
     check_aggregate(aggregate, pixels, offsets is None)
     steps = directions(pixels, offsets is None, in_plane=str(aggregate).startswith("2"))
     pixels = pixels._replace(offsets=steps)
-    if regions := check_regions(labels, index, pixels, len(wanted.names), extrema):
+    regions = None if labels is None else check_regions(labels, ids, pixels, wanted, extrema)
+    if regions:
         # Only the pixels of the regions need be grey levels.
         inside = as_mask(np.isin(regions.labels, regions.ids), regions.labels.shape, regions.used)
-        pixels = pixels._replace(mask=as_mask(pixels.mask, regions.labels.shape, inside))
-    grey, used = read_volume(pixels, wanted.first_level)
+        pixels = pixels._replace(mask=as_mask(inside, pixels.image.shape, pixels.mask))
+    if may_be_raw(pixels, levels, wanted):
+        pixels = check_raw(pixels, extrema)
+    volumes = read_volumes(pixels, wanted.first_level)
 
-    def describe(region: Array) -> Array:
+    def describe(grey: Array, region: Array) -> Array:
         values = np.array(
             [
                 _features(*_count(grey[planes], region[planes], group), pixels.levels, wanted)
@@ -134,11 +158,23 @@ def haralick(
         ).reshape(-1, len(wanted.names))
         return np.ma.masked_invalid(values).mean(axis=0).filled(np.nan) if aggregate else values.T
 
-    if regions is None:
-        return dict(zip(wanted.names, describe(used), strict=True))
-    out = np.empty((len(wanted.names), len(regions.ids), *([] if aggregate else [len(steps)])))
-    for row, label in enumerate(regions.ids.tolist()):
-        out[:, row] = describe(used & (regions.labels == label).reshape(used.shape))
+    def in_each_region(channel: int, used: Array) -> Iterator[Array]:
+        if regions is None:
+            yield used
+            return
+        own = regions.labels if axis is None else regions.labels[channel % len(regions.labels)]
+        for label in regions.ids.tolist():
+            yield used & (own == label).reshape(used.shape)
+
+    rows, columns = (
+        ([] if regions is None else [len(regions.ids)]),
+        [] if aggregate else [len(steps)],
+    )
+    out = np.empty((len(wanted.names), len(volumes), *(rows or [1]), *columns))
+    for channel, (grey, used) in enumerate(volumes):
+        for row, region in enumerate(in_each_region(channel, used)):
+            out[:, channel, row] = describe(grey, region)
+    out = out.reshape(len(wanted.names), *pixels.channels, *rows, *columns)
     return dict(zip(wanted.names, out, strict=True))
 
 
@@ -162,7 +198,7 @@ def glcm_features(
     *,
     features: Names = None,
     symmetric: bool = True,
-    first_level: int = 0,
+    first_level: int | None = None,
     base: float | None = None,
     workers: int | None = None,
 ) -> dict[str, Array]:
@@ -174,7 +210,9 @@ def glcm_features(
         raise ValueError("matrices must be finite and not negative")
     out = np.empty((len(wanted.names), *stack.shape[:-2]))
     for where in np.ndindex(stack.shape[:-2]):
-        p = stack[where] + stack[where].T if symmetric else stack[where]
+        p = stack[where]
+        p[p > 0] = np.maximum(p[p > 0] / p.max(), _LEAST_SHARE)
+        p = p + p.T if symmetric else p
         out[:, *where] = _features(*p.nonzero(), p[p > 0], len(p), wanted)  # type: ignore[call-arg]
     return dict(zip(wanted.names, out, strict=True))
 
@@ -188,17 +226,20 @@ def texture_map(
     range: tuple[float, float] | None = None,
     mask: ArrayLike | None = None,
     features: MapFeatures = None,
-    first_level: int = 0,
+    first_level: int | None = None,
     base: float | None = None,
+    channel_axis: ChannelAxis = ...,
     workers: int | None = None,
 ) -> dict[str, Array]:
     """The reference for `imkern.texture_map`: each window is counted afresh."""
     check_workers(workers)
-    pixels = check_pixels(image, offsets, levels, range, mask)
-    radii = check_window(window, pixels.image.shape)
-    functions = check_map_features(features, pixels)
-    wanted = check_wanted(None, first_level, base)
-    grey, used = read_volume(pixels, wanted.first_level)
+    axis = check_channels(image, channel_axis, offsets=offsets, window=window, mask=mask)
+    pixels = check_pixels(image, offsets, levels, range, mask, axis)
+    radii = check_window(window, pixels.sides)
+    functions, wanted = check_map_features(features, first_level, base, pixels)
+    if may_be_raw(pixels, levels, wanted):
+        pixels = check_raw(pixels, extrema)
+    volumes = read_volumes(pixels, wanted.first_level)
     steps = directions(pixels, offsets is None)
 
     def describe(i: Array, j: Array, counts: Array) -> list[float]:
@@ -213,13 +254,17 @@ def texture_map(
                 values.append(function(dense))
         return values
 
-    out = np.full((len(functions), *used.shape), np.nan, np.float32)
-    for pixel in np.argwhere(used):
-        around = tuple(map(slice, np.maximum(pixel - radii, 0), pixel + radii + 1))
-        found = [_count(grey[around], used[around], [step]) for step in steps]
-        if values := [describe(*cells) for cells in found if len(cells[0])]:
-            out[:, *pixel] = np.mean(values, axis=0)
-    return dict(zip(functions, out.reshape(len(functions), *pixels.image.shape), strict=True))
+    out: Array = np.full(
+        (len(functions), len(volumes), *(1, *pixels.sides)[-3:]), np.nan, np.float32
+    )
+    for channel, (grey, used) in enumerate(volumes):
+        for pixel in np.argwhere(used):
+            around = tuple(map(slice, np.maximum(pixel - radii, 0), pixel + radii + 1))
+            found = [_count(grey[around], used[around], [step]) for step in steps]
+            if values := [describe(*cells) for cells in found if len(cells[0])]:
+                out[:, channel][:, *pixel] = np.mean(values, axis=0)
+    maps = np.moveaxis(out.reshape(len(functions), *pixels.image.shape), 1, 1 + (axis or 0))
+    return dict(zip(functions, maps, strict=True))
 
 
 def _count(image: Array, used: Array, offsets: Array | list[Array]) -> tuple[Array, Array, Array]:

@@ -10,7 +10,7 @@ from .._core.arrays import Array
 from .._core.compiling import blaming, cached, jitted
 from .._core.threads import parallel_for
 from ._args_features import MatrixFunction
-from ._levels import Texture
+from ._textures import Texture
 
 _ROW = "void(u2[:, :, ::1], b1[:, :, ::1], i8[:, ::1], i8, i8[::1], i8[::1], f4[::1])"
 
@@ -18,24 +18,26 @@ _ROW = "void(u2[:, :, ::1], b1[:, :, ::1], i8[:, ::1], i8, i8[::1], i8[::1], f4[
 def map_function(
     function: MatrixFunction, texture: Texture, radii: tuple[int, ...], workers: int
 ) -> Array:
-    image, mask, offsets, levels = texture
+    offsets, levels = texture.offsets, texture.levels
     map_row = _compile_row(function)
-    out = np.empty(image.shape, np.float32)
-    planes, rows, columns = image.shape
+    out: Array = np.empty(texture.image.shape, np.float32)
+    channels, planes, rows, columns = out.shape
     reach = np.array(radii)
     run = max(16, min(4096, 2**25 // (levels**2 * len(offsets))))
     runs = -(-columns // run)
 
     def map_run(task: int) -> None:
-        z, y, x = task // runs // rows, task // runs % rows, task % runs * run
+        channel, z = divmod(task // runs // rows, planes)
+        y, x = task // runs % rows, task % runs * run
+        image, mask, _, _ = texture.channel(channel)
         first = np.array([z, y, x])
         start, stop = np.maximum(first - reach, 0), first + reach + (1, 1, run)
         around = tuple(map(slice, start, stop))
         block = image[around].astype(np.uint16, order="C")
         used = np.ones(block.shape, bool) if mask is None else mask[around].copy()
-        map_row(block, used, offsets, levels, reach, first - start, out[z, y, x : x + run])
+        map_row(block, used, offsets, levels, reach, first - start, out[channel, z, y, x : x + run])
 
-    parallel_for(map_run, range(planes * rows * runs), workers)
+    parallel_for(map_run, range(channels * planes * rows * runs), workers)
     return out
 
 

@@ -77,7 +77,7 @@ def command(
     default = DEFAULTS if labels else MAP_DEFAULTS
     words = default if features is None else features.lower().replace(",", " ").split()
     names = check_wanted(words, 0, None).names
-    settings = Settings(names, "ibsi" in words, window, distance, levels, limits, quantile, workers)
+    settings = Settings(names, tuple(words), window, distance, levels, limits, quantile, workers)
 
     context.with_resource(gdal.decoding_threads(worker_count(workers)))
     raster = name_axes(open_raster(image), axes).with_nodata(nodata)

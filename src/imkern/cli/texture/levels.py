@@ -12,7 +12,8 @@ from ..._core.arrays import Array, within, without_half
 from ..._core.runtime import worker_count
 from ..._io.raster import Block
 from ...texture._args import level_dtype
-from ...texture._levels import Quantization, count_passed, quantile_ranks
+from ...texture._args_quantize import Grading
+from ...texture._levels import Stack, count_passed, quantile_ranks
 from .outliers import default_range
 from .tally import Tally
 
@@ -34,8 +35,8 @@ class Levels(NamedTuple):
         if self.edges is None:
             span = (self.low, self.high)
             return ik.quantize(values, self.number, range=span, mask=valid, workers=workers)
-        job = Quantization(without_half(values), valid, self.number, self.low, self.high)
-        return count_passed(job, self.edges, worker_count(workers))
+        stack, limits = Stack.of(without_half(values), valid), np.array([self.edges], object)
+        return count_passed(stack, limits, Grading(self.number, None), worker_count(workers))[0]
 
 
 def find_levels(

@@ -13,7 +13,7 @@ from .levels import Levels
 
 class Settings(NamedTuple):
     features: tuple[str, ...]
-    ibsi: bool  # IBSI's conventions: logarithms to base 2, and levels from 1
+    words: tuple[str, ...]  # the features as they were asked for, since "ibsi" brings conventions
     window: int
     distance: int
     levels: int
@@ -23,9 +23,13 @@ class Settings(NamedTuple):
 
     def keywords(self) -> dict[str, Any]:
         """For `haralick` or `texture_map` of grey levels from 0."""
-        conventions = {"first_level": 1, "base": 2, "range": (0, self.levels)} if self.ibsi else {}
-        common = {"levels": self.levels, "features": self.features, "workers": self.workers}
-        return common | conventions
+        span = (0, self.levels)
+        return {
+            "levels": self.levels,
+            "range": span,
+            "features": self.words,
+            "workers": self.workers,
+        }
 
     def offsets(self, shape: tuple[int, ...]) -> Array:
         # Any step that leaves the image finds no pairs.
@@ -38,7 +42,7 @@ class Settings(NamedTuple):
             "levels": self.levels,
             "spacing": "quantile" if self.quantile else "uniform",
             "distance": self.distance,
-            "conventions": "ibsi" if self.ibsi else "imkern",
+            "conventions": "ibsi" if "ibsi" in self.words else "imkern",
             "imkern_version": ik.__version__,
         }
 
