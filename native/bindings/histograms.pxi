@@ -12,6 +12,17 @@ cdef extern from "imkern/kernels.hpp" nogil:
         cpp.Context&, View, View, View
     ) except +
 
+cdef extern from "kernels/histograms/reorder_mask.hpp" nogil:
+    void run_reorder_mask "imkern::reorder_mask"(cpp.Context&, View, int, View) except +
+
+
+def reorder_mask(mask, int axis, out, int workers):
+    call = Call(workers)
+    cdef View mask_ = call.read(mask)
+    cdef View out_ = call.write(out)
+    with nogil:
+        run_reorder_mask(call.context[0], mask_, axis, out_)
+
 
 def extrema(values, mask, out, int workers):
     call = Call(workers)

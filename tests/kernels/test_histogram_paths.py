@@ -88,6 +88,31 @@ class TestValues:
             refused(ValueError, "ascending", "histogram", np.uint8([1]), np.array(edges))
 
 
+class TestMasks:
+    @given(generators, st.integers(2, 4), st.sampled_from(["u1", "u2", "f4"]))
+    def test_in_any_order_of_memory(self, rng, ndim, dtype):
+        def shuffled(array):
+            order = rng.permutation(ndim)
+            return np.ascontiguousarray(array.transpose(order)).transpose(np.argsort(order))
+
+        shape = rng.permutation([*rng.choice([16, 64, 70, 150], 2), *[3, 2][: ndim - 2]])
+        values, mask = rng.integers(0, 99, shape).astype(dtype), rng.random(shape) < 0.6
+        found = everywhere(ik.histogram, shuffled(values), 99, mask=shuffled(mask))
+        assert_same(found, np.histogram(values[mask], 99))
+
+    def test_of_colours_in_another_order(self, astronaut, rng):
+        mask = rng.random(astronaut.shape[:2]) < 0.6
+        found = twins("hsv_histogram", astronaut, mask=np.asfortranarray(mask))
+        assert_same(found, ik.hsv_histogram(astronaut[mask]))
+
+    @pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+    @pytest.mark.parametrize("true", [np.uint8(255), np.uint8(2), np.int8(-128)])
+    def test_of_bytes_with_solid_and_speckled_parts(self, rng, dtype, true):
+        values, used = picture(rng, (200, 200), "u1").astype(dtype), rng.random((200, 200)) < 0.5
+        used[:50], used[150:] = True, False
+        assert_same(twins("histogram", values, mask=used * true), np.histogram(values[used]))
+
+
 class TestEdges:
     @given(generators, st.sampled_from(["u1", "i2", "i8", "u8", "f2", "f4", "f8"]))
     def test_are_numpys_to_the_bit(self, rng, dtype):

@@ -76,9 +76,23 @@ void add_to_bins(const Job& job, const Binner<T>* binners) {
       for_each_block(job, begin, end, kBlock, [&](Index start, Index count) {
         const int32_t* bins = locator.locate(start, count);
         const double* weight = weights.read(start, count);
-        for (Index i = 0; i < count; ++i) {
-          if (bins[i] >= 0) totals[bins[i]] += std::is_integral_v<Total> ? 1 : Total(weight[i]);
+        const auto add = [&](Index i) {
+          totals[bins[i]] += std::is_integral_v<Total> ? 1 : Total(weight[i]);
+        };
+        int32_t outside = 0;
+        for (Index i = 0; i < count; ++i) outside += bins[i] < 0;
+        if (outside == 0) {
+          for (Index i = 0; i < count; ++i) add(i);
+          return;
         }
+        // Listing the points to add takes no branch, which a speckled mask would have mispredicted.
+        uint16_t inside[kBlock];
+        Index listed = 0;
+        for (Index i = 0; i < count; ++i) {
+          inside[listed] = uint16_t(i);
+          listed += bins[i] >= 0;
+        }
+        for (Index i = 0; i < listed; ++i) add(inside[i]);
       });
     });
   });

@@ -60,18 +60,30 @@ class WordTable {
  public:
   explicit WordTable(Values wanted) : wanted_(wanted) {}
 
-  // Adds amounts[i], or 1 if that is null, to the counter of values[i]. The count is at most 2^15.
-  // Runs of one value are looked for if the values are `repetitive`.
-  void add(const uint16_t* values, const uint16_t* amounts, Index count, bool repetitive) {
+  // Counts the values whose `amounts` are 1 and not 0, or all if that is null. The count is at most
+  // 2^15. Runs of one value are looked for if the values are `repetitive`.
+  [[gnu::flatten]] void add(const uint16_t* values, const uint16_t* amounts, Index count,
+                            bool repetitive) {
     if (counters_.size() == 0) allocate_counters();
     const Index turns = ceil_div(count, kCopies);
     if (room_ < turns) spill();
     room_ -= turns;
-    if (amounts) {
-      increment(counters_.data(), values, count, repetitive, [=](Index i) { return amounts[i]; });
-    } else {
-      increment(counters_.data(), values, count, repetitive, [](Index) { return 1; });
+    uint16_t* const counters = counters_.data();
+    const Index in_lines = count / kLine * kLine;
+    for (Index i = 0; i < in_lines; i += kLine) {
+      prefetch(values + i, kBytesAhead, 1);
+      if (amounts && !is_one_value(amounts + i)) {
+        add_line(counters, values + i, [&](Index j) { return amounts[i + j]; });
+      } else if (amounts && amounts[i] == 0) {
+        continue;
+      } else if (repetitive && is_one_value(values + i)) {
+        unroll<kCopies>([&](auto j) { copy_for(counters, j)[values[i]] += kLine / kCopies; });
+      } else {
+        add_line(counters, values + i, [](Index) { return 1; });
+      }
     }
+    for (Index i = in_lines; i < count; ++i)
+      copy_for(counters, i)[values[i]] += amounts ? amounts[i] : 1;
   }
 
   // Writes the counts of some wanted values, or adds them if kAdding, and zeroes their counters.
@@ -102,6 +114,7 @@ class WordTable {
   static constexpr Index kFull = UINT16_MAX, kHalf = 1 << 15;
   // The values in a cache line.
   static constexpr Index kLine = 32;
+  static constexpr Index kBytesAhead = 2048;
   // The padding keeps a value's counters out of the same cache set.
   static constexpr Index kCopyStride = (1 << 16) + 544;
 
@@ -111,26 +124,13 @@ class WordTable {
     return !any(differences);
   }
 
+  static uint16_t* copy_for(uint16_t* counters, Index turn) {
+    return counters + turn % kCopies * kCopyStride;
+  }
+
   template <class Amount>
-  [[gnu::noinline, gnu::flatten]] static void increment(uint16_t* counters, const uint16_t* values,
-                                                        Index count, bool repetitive,
-                                                        Amount amount) {
-    constexpr Index kBytesAhead = 2048;
-    const auto copy_for = [counters](Index turn) {
-      return counters + turn % kCopies * kCopyStride;
-    };
-    const Index in_lines = count / kLine * kLine;
-    for (Index i = 0; i < in_lines; i += kLine) {
-      prefetch(values + i, kBytesAhead, 1);
-      if (repetitive && is_one_value(values + i)) {
-        uint16_t sums[kCopies] = {};
-        unroll<kLine>([&](auto j) { sums[j % kCopies] += amount(i + j); });
-        unroll<kCopies>([&](auto j) { copy_for(j)[values[i]] += sums[j]; });
-      } else {
-        unroll<kLine>([&](auto j) { copy_for(j)[values[i + j]] += amount(i + j); });
-      }
-    }
-    for (Index i = in_lines; i < count; ++i) copy_for(i)[values[i]] += amount(i);
+  static void add_line(uint16_t* counters, const uint16_t* values, const Amount& amount) {
+    unroll<kLine>([&](auto j) { copy_for(counters, j)[values[j]] += amount(j); });
   }
 
   // Calls `body(counters, first value, count)` for the negative values and for the others. A
@@ -144,7 +144,7 @@ class WordTable {
     }
   }
 
-  void allocate_counters() {
+  [[gnu::noinline]] void allocate_counters() {
     counters_.reset(kCopies * kCopyStride);
     for_each_stretch(wanted_, [](uint16_t* counters, Index, Index count) {
       for (Index copy = 0; copy < kCopies; ++copy) {
@@ -153,7 +153,7 @@ class WordTable {
     });
   }
 
-  void spill() {
+  [[gnu::noinline]] void spill() {
     uint16_t fullest = 0;
     for_each_stretch(wanted_, [&](uint16_t* counters, Index first, Index count) {
       for (Index copy = 0; copy < kCopies; ++copy) {

@@ -12,6 +12,7 @@ from .._core.runtime import worker_count
 from ._args import Axes, Bins, check_histogram, check_histogramdd, check_rgb
 from ._binning import bin_points, bin_values, to_density
 from ._counting import count
+from ._masks import laid_out_like
 from ._plain import plain_histogram
 
 
@@ -69,8 +70,8 @@ def histogram(
     >>> ik.histogram(np.zeros((4, 5, 3), np.uint8), 256, (0, 256), channel_axis=-1)[0].shape
     (3, 256)
     """
-    is_plain = weights is None and mask is None and axis is None and channel_axis is None
-    if is_plain and (found := plain_histogram(a, bins, range, workers)):
+    is_plain = weights is None and axis is None and channel_axis is None
+    if is_plain and (found := plain_histogram(a, bins, range, mask, workers)):
         counts, edges = found
     else:
         threads = worker_count(workers)
@@ -150,6 +151,7 @@ def hsv_histogram(
     pixels, used = check_rgb(rgb, mask)
     axes = memory_order(pixels[..., 0])
     out = np.zeros((16, 4, 4), np.int64)
+    used = laid_out_like(pixels[..., 0], used, threads)
     used = None if used is None else used.transpose(axes)
     native.hsv_histogram(pixels.transpose(*axes, -1), used, out, threads)
     return out

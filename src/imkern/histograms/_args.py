@@ -121,9 +121,9 @@ def check_rgb(rgb: ArrayLike, mask: ArrayLike | None) -> tuple[Array, Array | No
                 f"rgb must be uint8, not {pixels.dtype}; scale it to 0..255 and convert"
             )
         pixels = pixels.astype(np.uint8)
-    return pixels, as_mask(
-        mask, pixels.shape[:-1], None if used is None else np.asarray(used.all(axis=-1))
-    )
+    if used is not None:
+        used = np.asarray(used[..., 0] & used[..., 1] & used[..., 2])
+    return pixels, as_mask(mask, pixels.shape[:-1], used)
 
 
 def _check_sample(sample: ArrayLike) -> tuple[list[Array], list[Array | None]]:

@@ -9,6 +9,7 @@ from .._core.arrays import Array, as_mask, without_half
 from .._core.extrema import extrema_on
 from ._args import Sample, check_finite, check_spacing, numpys_edges
 from ._edges import quick_edges
+from ._masks import laid_out_like
 
 
 class Binning(NamedTuple):
@@ -36,6 +37,8 @@ def bin_values(sample: Sample, workers: int) -> Binning:
     """As `numpy.histogram` does."""
     (values,), used, weights, (bins,), (limits,), kept, order = sample
     column = without_half(values)
+    if weights is None:  # which are summed in C order, whatever that of memory
+        used = laid_out_like(column, used, workers)
     if isinstance(bins, np.ndarray):
         edges = bins
     else:
