@@ -83,6 +83,29 @@ class TestValues:
             counts, _ = everywhere(ik.histogram, values, 99, (common, common + 99), mask=used)
             assert_same(counts, np.histogram(values[used], 99, (common, common + 99))[0])
 
+    @pytest.mark.parametrize("dtype", ["u2", "i2"])
+    def test_values_that_overflow_a_byte_counter(self, rng, dtype):
+        values = random_values(rng, (3, 200_001), dtype)
+        values[:, ::7] = rng.integers(-40, 40, values[:, ::7].shape).astype(dtype)
+        values[0, 1000:9000], values[1, 50_000:] = 3, 9
+        low = int(np.iinfo(dtype).min)
+        bins, limits = 65_530, (low, low + 65_530)
+        for used in (None, rng.random(values.shape[1]) < 0.9):
+            counts, _ = everywhere(ik.histogram, values, bins, limits, mask=used, channel_axis=0)
+            assert_same(list(counts), [np.histogram(row[used], bins, limits)[0] for row in values])
+
+    @given(
+        generators,
+        st.sampled_from(["u2", "i2"]),
+        st.sampled_from([(-900, 9000), (5, 7000), (-5, 20)]),
+    )
+    def test_a_dark_frame_whose_level_drifts(self, rng, dtype, limits):
+        levels = rng.integers(-1000, 1000, (2, 9, 1)) // rng.choice([1, 50])
+        frames = (levels + rng.integers(0, 5, (2, 9, 8192))).astype(dtype)
+        bins = limits[1] - limits[0]
+        counts, _ = everywhere(ik.histogram, frames, bins, limits, channel_axis=0, teams=(1,))
+        assert_same(list(counts), [np.histogram(frame, bins, limits)[0] for frame in frames])
+
     def test_edges_out_of_order_are_not_taken_for_a_bin_a_value(self):
         for edges in ([0, 2, 1, 3], [0, 1, 2, 1], [0, np.nan, 2, 3], [0, 1, 2, np.nan]):
             refused(ValueError, "ascending", "histogram", np.uint8([1]), np.array(edges))
@@ -204,7 +227,9 @@ class TestChannels:
 class TestColours:
     @given(generators, st.sampled_from(["u1", "i1"]), st.integers(2, 5), st.booleans())
     def test_are_numpys(self, rng, dtype, dims, masked):
-        points = picture(rng, (rng.choice([2048, 4096, 9001]), dims + rng.integers(2)), dtype)
+        points = picture(
+            rng, (rng.choice([2048, 4096, 9001, 70_001]), dims + rng.integers(2)), dtype
+        )
         sample = points[:, -dims:] if rng.integers(3) else np.asfortranarray(points[:, :dims])
         uneven = np.sort(rng.uniform(-140, 270, 5))
         bins = [[1, 6, 8, uneven][i] for i in rng.integers(4, size=dims)]
@@ -216,6 +241,13 @@ class TestColours:
         counts, edges = twins("histogramdd", np.ma.array(sample, mask=missing), bins, ranges)
         expected = np.histogramdd(sample[~missing.any(axis=1)], bins, ranges)
         assert_same([counts.astype(float), edges], list(expected))
+
+    @pytest.mark.parametrize("bins", [4, 7, 8, 10, 11])
+    def test_a_photograph(self, astronaut, bins):
+        pixels = np.tile(astronaut.reshape(-1, 3), (2, 1))[:-5]
+        counts, _ = everywhere(ik.histogramdd, pixels, bins, [(0, 256)] * 3)
+        codes = np.ravel_multi_index((pixels.T * np.int32(bins)) >> 8, (bins,) * 3)
+        assert_same(counts.ravel(), np.bincount(codes, minlength=bins**3))
 
     def test_the_joint_histogram_of_two_pictures(self, astronaut):
         pair = [astronaut[..., 0].ravel(), astronaut[..., 2].ravel()]

@@ -29,13 +29,18 @@ inline bool has_ice_lake() {
   return _mm512_mask_blend_epi8(_mm512_movepi8_mask(places), near, far);
 }
 
-// A vector of every step-th byte, for a step from 1 to 4. It reads the gap after the last one too.
-[[IMKERN_ICE_LAKE]] inline __m512i load_spaced(const uint8_t* bytes, Index step) {
-  if (step == 1) return __m512i(load(bytes));
+// 0, step, 2 * step and so on, for a step of at most 4.
+inline Vec<uint8_t> places_of(Index step) {
   Vec<uint8_t> lanes{};
   unroll<kVectorBytes>([&](auto lane) { lanes[Index(lane)] = lane; });
   // No product reaches 256, so pairs of lanes can be multiplied as one.
-  return look_up(bytes, step, __m512i(Vec<uint16_t>(lanes) * uint16_t(step)));
+  return Vec<uint8_t>(Vec<uint16_t>(lanes) * uint16_t(step));
+}
+
+// A vector of every step-th byte, for a step from 1 to 4. It reads the gap after the last one too.
+[[IMKERN_ICE_LAKE]] inline __m512i load_spaced(const uint8_t* bytes, Index step) {
+  if (step == 1) return __m512i(load(bytes));
+  return look_up(bytes, step, __m512i(places_of(step)));
 }
 
 }  // namespace

@@ -7,14 +7,13 @@
 #include "kernels/common/ice_lake.hpp"
 #include "kernels/histograms/integer_bins.hpp"
 #include "kernels/histograms/job.hpp"
+#include "kernels/histograms/paged_counter.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
 
 constexpr int kMostAxes = 4;
 constexpr Index kBlock = 2048, kMostCodes = 1 << 16;
-// How many points ahead memory is fetched.
-constexpr Index kAhead = 2 * kBlock;
 
 // One coordinate. The tables are indexed by a value's bits.
 struct Axis {
@@ -83,6 +82,7 @@ template <Index kAxes>
 [[IMKERN_ICE_LAKE]] Index encode_vectors(const Axis* axes, Index start, Index count,
                                          const uint8_t* used, uint16_t* __restrict codes) {
   using Words = Vec<uint16_t>;
+  constexpr Index kPointsAhead = 2 * kBlock;
   Index dropped = 0;
   for (Index i = 0; i < count; i += kVectorBytes) {
     uint64_t inside = used ? differing_bytes(load(used + i), Vec<uint8_t>{}) : ~uint64_t{};
@@ -93,7 +93,8 @@ template <Index kAxes>
       const Index step = axis.values.step;
       const uint8_t* first = axis.values.first + (start + i) * step;
       // If the axes are interleaved, they share out the lines to fetch.
-      prefetch(first, kAhead * step + d * kVectorBytes, (d == kAxes - 1 ? 2 : 1) * kVectorBytes);
+      prefetch(first, kPointsAhead * step + d * kVectorBytes,
+               (d == kAxes - 1 ? 2 : 1) * kVectorBytes);
       const __m512i values = load_spaced(first, step);
       const __m512i places = __m512i(Vec<uint8_t>(values) - axis.first);
       inside = _mm512_mask_cmple_epu8_mask(inside, places, __m512i(splat(axis.more)));
@@ -123,6 +124,24 @@ Index encode(const Axis* axes, Index start, Index count, [[maybe_unused]] bool i
   return encode_singly<kAxes>(axes, start, count, used, codes);
 }
 
+template <class CodeCounter>
+void count_codes(const Job& job, const Axis* axes) {
+  const auto encode_block = job.dims == 2 ? encode<2> : job.dims == 3 ? encode<3> : encode<4>;
+  sum_pieces<int64_t>(job, job.bins, 0.15 * job.dims, [&](const auto& for_each_piece) {
+    PlaneReader<uint8_t> mask(job.mask);
+    CodeCounter counter(job.bins);
+    for_each_piece([&](Index begin, Index end, int64_t* totals) {
+      counter.start(totals);
+      for_each_block(job, begin, end, kBlock, [&](Index start, Index count) {
+        const bool is_last = start + count == job.columns[0].shape[0];
+        const uint8_t* used = mask.read(start, count);
+        counter.drop_zeros(encode_block(axes, start, count, is_last, used, counter.extend(count)));
+      });
+      counter.finish();
+    });
+  });
+}
+
 }  // namespace
 
 bool count_colours(const Job& job) {
@@ -140,20 +159,16 @@ bool count_colours(const Job& job) {
     if (!axes[d].set(job.columns[d], job.edges[d], later_bins)) return true;
   }
 
-  const auto encode_block = job.dims == 2 ? encode<2> : job.dims == 3 ? encode<3> : encode<4>;
-  sum_pieces<int64_t>(job, job.bins, 0.2 * job.dims, [&](const auto& for_each_piece) {
-    PlaneReader<uint8_t> mask(job.mask);
-    Counter<uint16_t> counter(job.bins);
-    for_each_piece([&](Index begin, Index end, int64_t* totals) {
-      counter.start(totals);
-      for_each_block(job, begin, end, kBlock, [&](Index start, Index count) {
-        const bool is_last = start + count == job.columns[0].shape[0];
-        const uint8_t* used = mask.read(start, count);
-        counter.drop_zeros(encode_block(axes, start, count, is_last, used, counter.extend(count)));
-      });
-      counter.finish();
-    });
-  });
+#if defined(__AVX512BW__)
+  // Bit sets pay only on long runs of bytes.
+  constexpr Index kWorthPages = 1 << 16;
+  using Paged = PagedCounter<kBlock>;
+  if (job.bins <= Paged::kMostCodes && job.length >= kWorthPages && has_ice_lake()) {
+    count_codes<Paged>(job, axes);
+    return true;
+  }
+#endif
+  count_codes<Counter<uint16_t>>(job, axes);
   return true;
 }
 

@@ -24,11 +24,13 @@ constexpr int32_t kBatch = 1024;
 template <class Tally>
 void take_as_bins(Tally& tally, const Bins& bins, int64_t* out, bool adding) {
   alignas(64) int64_t counts[kBatch];
-  for (int32_t bin = 0; bin < bins.count; bin += kBatch) {
+  if (!adding) tally.take(bins.inside.first, int32_t(bins.count), out);
+  for (int32_t bin = 0; adding && bin < bins.count; bin += kBatch) {
     const int32_t count = int32_t(min<Index>(kBatch, bins.count - bin));
-    tally.take(bins.inside.first + bin, count, adding ? counts : out + bin);
-    for (int32_t i = 0; adding && i < count; ++i) out[bin + i] += counts[i];
+    tally.take(bins.inside.first + bin, count, counts);
+    for (int32_t i = 0; i < count; ++i) out[bin + i] += counts[i];
   }
+  // The rest belong to the last bin.
   for (int32_t done = int32_t(bins.count); done < bins.inside.count(); done += kBatch) {
     const int32_t count = min(kBatch, bins.inside.count() - done);
     tally.take(bins.inside.first + done, count, counts);
@@ -66,14 +68,14 @@ class Pieces {
     // words is too large to empty so often.
     in_turns_ = groups > 1 && step > 1;
     const Index team = team_size(context, size(values), nanoseconds_);
+    const Index cache = step <= kMostChannels ? kOuterCache : kInnerCache;
     if (in_turns_) {
-      cuts_.length = max(kCacheBytes / step, kShortest);
+      cuts_.length = max(cache / step, kShortest);
     } else if (team > 1 && groups < kTasksEach * team) {
       cuts_.length = kTaskLength;
     }
     const Index length = min(cuts_.length, cuts_.total);
-    const Index in_a_task =
-        max(kTaskLength / (length + bins), in_turns_ ? kCacheBytes / length : 1);
+    const Index in_a_task = max(kTaskLength / (length + bins), in_turns_ ? cache / length : 1);
     tasks_ = {groups * cuts_.count(), max<Index>(in_a_task, 1)};
   }
 
@@ -94,8 +96,9 @@ class Pieces {
  private:
   static constexpr double kNanosecondsEach = 0.2;
   // Ctrl-C is heard between tasks, and the longest piece takes some milliseconds.
-  static constexpr Index kShortest = 1 << 12, kTaskLength = 1 << 17, kLongest = 1 << 24;
-  static constexpr Index kCacheBytes = 1 << 19;
+  static constexpr Index kShortest = 1 << 12, kTaskLength = 1 << 17, kLongest = 1 << 22;
+  // Bytes that stay in the caches. The outer one keeps up with channels that are read by vectors.
+  static constexpr Index kInnerCache = 1 << 19, kOuterCache = 1 << 21;
   // With this many tasks for each worker, they finish close together.
   static constexpr Index kTasksEach = 8;
 
@@ -144,8 +147,14 @@ void count_with(Context& context, const View& values, const View& mask, const Bi
 
 void count(Context& context, const View& values, const View& mask, const Bins& bins,
            const View& out) {
-  itemsize(values.dtype) == 1 ? count_with<ByteTally>(context, values, mask, bins, out)
-                              : count_with<WordTally>(context, values, mask, bins, out);
+  if (itemsize(values.dtype) == 1) return count_with<ByteTally>(context, values, mask, bins, out);
+  // Byte counters pay if longer ones would overflow the fastest cache, and few of them wrap round.
+  constexpr Index kInCache = 1 << 14, kFewForEachValue = 8;
+  const Index length = size(values) / out.shape[0];
+  if (!bins.ends && bins.count > kInCache && length <= kFewForEachValue * bins.count) {
+    return count_with<WordTally<WrappingTable>>(context, values, mask, bins, out);
+  }
+  count_with<WordTally<SpillingTable<1>>>(context, values, mask, bins, out);
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ class Locator {
       }
     }
     if (const uint8_t* __restrict used = mask_.read(start, count)) {
+      prefetch(used, kBlock, kBlock);
       for (Index i = 0; i < count; ++i) flat_[i] |= -int32_t(used[i] == 0);
     }
     return flat_;

@@ -11,7 +11,17 @@ struct Values {
   int32_t first, last;
 
   int32_t count() const { return max(last - first + 1, 0); }
+
+  Values within(Values other) const { return {max(first, other.first), min(last, other.last)}; }
+
+  // These, the others, and those between.
+  Values joined(Values others) const {
+    if (count() == 0 || others.count() == 0) return count() ? *this : others;
+    return {min(first, others.first), max(last, others.last)};
+  }
 };
+
+constexpr Values kNoValues{0, -1};
 
 inline Values values_of(DType dtype) {
   switch (dtype) {
