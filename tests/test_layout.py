@@ -14,7 +14,7 @@ LAYERS = [
     ("_imkern_native",),
     ("_core",),
     tuple(topic for topic in TOPICS if topic != "moments"),
-    ("moments",),
+    ("moments", "_xarray"),
     ("reference", "_results", "__init__"),
     ("compat", "dask", "jit"),
     ("_io", "apps"),

@@ -74,7 +74,7 @@ def public_objects(module_name: str) -> dict[str, Any]:
 
 
 def topic_of(name: str, value: Any) -> str:
-    packages = getattr(value, "__module__", "").split(".")
+    packages = getattr(inspect.unwrap(value), "__module__", "").split(".")
     known = (package for package in packages if package in TOPICS)
     return next(known, TOPICS_OF_CONSTANTS.get(name, "general"))
 

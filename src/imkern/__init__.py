@@ -5,6 +5,7 @@ import importlib as _importlib
 import typing as _typing
 
 from ._core.runtime import __version__ as __version__
+from ._xarray import taking_dataarrays as _taking_dataarrays
 
 # __init__.pyi is the one list of public names. A name's module is imported when it is first used.
 with open(f"{__file__}i", encoding="utf-8") as _stub:
@@ -23,8 +24,12 @@ def __getattr__(name: str) -> _typing.Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     module = _importlib.import_module(f".{_HOMES[name] or name}", __name__)
-    globals()[name] = getattr(module, name) if _HOMES[name] else module
-    return globals()[name]
+    value = getattr(module, name) if _HOMES[name] else module
+    return globals().setdefault(name, _taking_dataarrays(value, __name__, _on_dask))
+
+
+def _on_dask(name: str) -> _typing.Any:
+    return getattr(__getattr__("dask"), name, None)
 
 
 def __dir__() -> list[str]:

@@ -6,6 +6,7 @@ raise the same errors; `workers` is checked and then ignored.
 
 import sys as _sys
 
+from ._xarray import taking_dataarrays as _taking_dataarrays
 from .clustering._reference import assign as assign, kmeans as kmeans
 from .curvelets._reference import Curvelet as Curvelet
 from .curvelets._reference_denoising import curvelet_denoise as curvelet_denoise
@@ -50,6 +51,7 @@ from .texture._reference_features import (
 )
 
 __all__ = [name for name in dir() if not name.startswith("_")]
+globals().update({name: _taking_dataarrays(globals()[name], __name__, None) for name in __all__})
 
 # Where pickles from imkern 0.2 look for the reference's plans.
 _sys.modules[f"{__name__}.curvelets"] = _sys.modules[Curvelet.__module__]

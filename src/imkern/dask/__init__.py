@@ -11,8 +11,10 @@ if not find_spec("dask"):
         '`pip install "dask[array,distributed]"`'
     )
 
+from .._xarray import taking_dataarrays
 from ._clustering import assign, kmeans
 from ._connected import closing_by_reconstruction, fill_holes, opening_by_reconstruction
+from ._curvelets import curvelet_denoise
 from ._granularity import granularity
 from ._histograms import histogram, hsv_histogram
 from ._levels import quantize
@@ -34,6 +36,7 @@ __all__ = [
     "black_tophat",
     "closing",
     "closing_by_reconstruction",
+    "curvelet_denoise",
     "differential_profile",
     "dilate",
     "directional_profile",
@@ -59,3 +62,6 @@ __all__ = [
     "texture_map",
     "white_tophat",
 ]
+globals().update(
+    {name: taking_dataarrays(globals()[name], __name__, globals().get) for name in __all__}
+)

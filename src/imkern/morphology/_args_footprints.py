@@ -29,6 +29,10 @@ def check_footprint(footprint: Footprint, image: Image) -> Array:
     return array
 
 
+def footprint_axes(footprint: Any) -> int:
+    return _flat(footprint[0][0] if _is_decomposed(footprint) else footprint).ndim
+
+
 def check_connectivity(footprint: Footprint | None, image: Image) -> Array:
     """By default, every neighbour."""
     if footprint is not None:
