@@ -116,11 +116,10 @@ class TestRegionalExtrema:
                 expected |= plateau & (image[around].max() == level)
         assert_same(twins("regional_maxima", image, mask=valid), expected)
 
-    def test_a_float_peak_exactly_h_high_is_one(self):
-        """scikit-image's margin for rounding differs here, as the manual says."""
-        image = np.array([0, 5, 3, 9, 0], float)
-        assert twins("h_maxima", image, 2).tolist() == [0, 1, 0, 1, 0]
-        assert_same(twins("h_maxima", image, 2), twins("h_maxima", image.astype(int), 2))
+    def test_a_float_peak_exactly_h_high_rounds_as_the_manual_says(self):
+        for image, h, is_ours in [([0.4, 0.5, 0.4], 0.1, True), ([0.1, 0.5, 0.1], 0.4, False)]:
+            assert twins("h_maxima", image, h).any() == is_ours
+            assert morphology.h_maxima(np.array(image), h).any() != is_ours
 
 
 def spectrum_by_scikit_image(image, steps, labels):
