@@ -34,6 +34,7 @@ cdef extern from "imkern/kernels.hpp" nogil:
     void run_matrix_features "imkern::active_kernels().matrix_features"(
         cpp.Context&, View, bint, cpp.Features, View
     ) except +
+    bint run_share_nans "imkern::share_nans"(View) except +
     void run_texture_map "imkern::each_channel::texture_map"(
         cpp.Context&, cpp.Texture, const Index*, cpp.Features, View
     ) except +
@@ -164,6 +165,15 @@ def matrix_features(matrices, bint symmetric, wanted, out, int workers):
     cdef View out_ = call.write(out)
     with nogil:
         run_matrix_features(call.context[0], matrices_, symmetric, wanted_, out_)
+
+
+def share_nans(out):
+    call = Call(1)
+    cdef View out_ = call.write(out)
+    cdef bint done
+    with nogil:
+        done = run_share_nans(out_)
+    return done
 
 
 def texture_map(texture, vector[Index] radii, wanted, out, int workers):

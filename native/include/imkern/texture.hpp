@@ -94,6 +94,10 @@ using MatrixFeatures = void(Context&, const View& matrices, bool symmetric, cons
 using TextureMap = void(Context&, const Texture&, const Index radii[3], const Features&,
                         const View& out);
 
+// Makes a map all NaN without touching its pages. `out` is float32, and is the whole of a memory
+// mapping of the caller's. Returns false if the system can't do it; `out` must then be unmapped.
+bool share_nans(const View& out);
+
 // The kernels of these names for a stack of channels. Every view but the offsets and ids has one
 // more axis in front, and need be contiguous only within a channel. A view with fewer channels than
 // the image repeats them, so one mask can serve all.

@@ -1,6 +1,7 @@
 """Grey-level co-occurrence matrices and their features."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +20,7 @@ from ._args_features import (
     check_aggregate,
     check_index,
     check_map_features,
+    check_maps_fit,
     check_matrices,
     check_raw,
     check_regions,
@@ -27,6 +29,7 @@ from ._args_features import (
     may_be_raw,
 )
 from ._args_quantize import Grading, check_grading, check_quantize
+from ._boxes import find_crop
 from ._levels import Stack, grey_levels
 from ._textures import read_texture, with_four_axes
 
@@ -156,6 +159,8 @@ def glcm(
     """
     threads = worker_count(workers)
     axis = check_channels(image, channel_axis, offsets=offsets, mask=mask)
+    if crop := find_crop(image, axis, mask, threads):
+        image, mask = crop.of(image), crop.of(mask)
     pixels = check_pixels(image, offsets, levels, range, mask, axis)
     out = np.zeros(check_matrices_fit(pixels), np.int64)
     stack = out[None] if axis is None else out
@@ -227,6 +232,7 @@ def haralick(
     axis = check_channels(
         image, channel_axis, offsets=offsets, mask=mask, labels=labels, aggregate=aggregate
     )
+    image, mask, labels = _confined(image, mask, labels, ids, axis, threads)
     pixels = check_pixels(image, offsets, levels, range, mask, axis)
     check_aggregate(aggregate, pixels, offsets is None)
     aggregation = AGGREGATIONS[aggregate]
@@ -236,6 +242,10 @@ def haralick(
     if labels is not None:
         regions = check_regions(labels, ids, pixels, wanted, extrema_on(threads))
         pixels = within_regions(pixels, regions.labels, regions.used, ids)
+        # The regions that were chosen may lie in a smaller box than all the labels.
+        if crop := find_crop(pixels.image, None if axis is None else 0, pixels.mask, threads):
+            pixels = pixels.holding(crop.of(pixels.image), crop.of(pixels.mask))
+            regions = regions._replace(labels=crop.of(regions.labels))
     if may_be_raw(pixels, levels, wanted):
         pixels = check_raw(pixels, extrema_on(threads))
 
@@ -250,9 +260,27 @@ def haralick(
     return dict(zip(wanted.names, by_feature, strict=True))
 
 
+def _confined(
+    image: Any, mask: Any, labels: Any, ids: Array | None, axis: int | None, threads: int
+) -> tuple[Any, Any, Any]:
+    """Cut the three arrays down to the box that has every pixel to measure."""
+    # Without an index, even masked labels count towards the number of regions.
+    by_mask, by_labels = (
+        labels is None or ids is not None,
+        labels is not None and (ids is None or ids.all()),
+    )
+    if by_mask and (crop := find_crop(image, axis, mask, threads, [labels])):
+        image, mask, labels = map(crop.of, (image, mask, labels))
+    if by_labels and (crop := find_crop(image, axis, labels, threads, [mask])):
+        image, mask, labels = map(crop.of, (image, mask, labels))
+    return image, mask, labels
+
+
 def within_regions(pixels: Pixels, labels: Array, used: Array | None, ids: Array | None) -> Pixels:
     """Mask the pixels that are in no region, which need not be grey levels."""
-    chosen = labels > 0 if ids is None else np.isin(labels, ids)
+    # For a few ids, "sort" compares the labels with each in turn, which is the fastest way.
+    kind: Any = "sort" if ids is not None and len(ids) < 10 else None
+    chosen = labels > 0 if ids is None else np.isin(labels, ids, kind=kind)
     if used is not None:
         chosen &= used
     return pixels._replace(mask=as_mask(chosen, pixels.image.shape, pixels.mask))
@@ -334,13 +362,19 @@ def texture_map(
     """
     threads = worker_count(workers)
     axis = check_channels(image, channel_axis, offsets=offsets, window=window, mask=mask)
+    if crop := find_crop(image, axis, mask, threads, window=window):
+        image, mask = crop.of(image), crop.of(mask)
     pixels = check_pixels(image, offsets, levels, range, mask, axis)
     radii = check_window(window, pixels.sides)
     request = check_map_features(features, first_level, base, pixels)
+    if crop:
+        check_maps_fit(len(request.functions), crop.shape)
     if may_be_raw(pixels, levels, request.wanted):
         pixels = check_raw(pixels, extrema_on(threads))
     maps = maps_of(pixels, radii, request, threads)
-    return {name: np.moveaxis(found, 0, axis) for name, found in maps.items()} if axis else maps
+    if axis:
+        maps = {name: np.moveaxis(found, 0, axis) for name, found in maps.items()}
+    return crop.uncut(maps) if crop else maps
 
 
 def maps_of(

@@ -217,13 +217,17 @@ def check_map_features(
                     "features has two of one name; rename one, or pass {name: function}"
                 )
             found |= new
-    check_fits((len(found), *pixels.image.shape), np.float32, "ask for fewer features at a time")
+    check_maps_fit(len(found), pixels.image.shape)
     if any(found.values()) and pixels.levels > 1024:
         raise ValueError(
             "a function in features needs levels of at most 1024; quantise with range="
         )
     builtin = tuple(name for name, function in found.items() if function is None)
     return MapRequest(found, _with_conventions(builtin, "ibsi" in items, first_level, base))
+
+
+def check_maps_fit(count: int, shape: tuple[int, ...]) -> None:
+    check_fits((count, *shape), np.float32, "ask for fewer features at a time")
 
 
 def _as_list(features: Any) -> list[Any]:
