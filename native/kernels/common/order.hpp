@@ -68,6 +68,11 @@ class Order {
     for (Index i = 0; i < count; ++i) keys[i] = order.bits(keys[i]);
   }
 
+  void decode(const Key* __restrict keys, Index count, Key* __restrict values) const {
+    const Order order = *this;
+    for (Index i = 0; i < count; ++i) values[i] = order.bits(keys[i]);
+  }
+
   // Decodes the keys where `valid` is null or not zero, and puts back the `originals` elsewhere.
   void decode(Key* __restrict keys, const uint8_t* __restrict valid,
               const Key* __restrict originals, Index count) const {

@@ -1,209 +1,322 @@
 // The working copy of a reconstruction: seed and mask as order keys, so that erosion is dilation,
-// laid out as lines of whole vectors amid enough zeros that no step needs a bounds check.
+// laid out on a Grid with zeros for its padding.
+//
+// The canvas is stored in strips, each one tile wide, so that a tile is in one piece. A footprint
+// that is not a usual connectivity reads across the tiles' edges at any offset. For that the lines
+// of a tile are single vectors, and the values are stored in whole lines.
 #pragma once
 
-#include "core/parallel.hpp"
-#include "core/reader.hpp"
-#include "core/simd.hpp"
-#include "imkern/morphology.hpp"
 #include "kernels/common/order.hpp"
+#include "kernels/morphology/blocks.hpp"
 #include "kernels/morphology/errors.hpp"
-#include "kernels/morphology/footprint.hpp"
+#include "kernels/morphology/key_line.hpp"
 #include "kernels/morphology/outlets.hpp"
 
 namespace imkern {
 namespace {
 
-// A value may move this many lines on, and this many pixels along.
-struct Move {
-  Index lines, pixels;
-};
-
+// Strips or lines that are a large power of two apart would all fall in the same cache sets.
 template <class Key>
-class Canvas {
+Index skewed(Index stride) {
+  return stride * sizeof(Key) % 2048 == 0 ? stride + 320 / sizeof(Key) : stride;
+}
+
+// Strips for the limits. The output isn't written until they are done with, so as many as fit are
+// kept there: fresh memory costs as much as a pass over the image.
+template <class Key>
+class BorrowedStrips {
  public:
-  // Zeroed beyond the image, and addressed from its first pixel.
-  class Layer {
-   public:
-    explicit Layer(const Canvas& canvas)
-        : storage_(canvas.lines * canvas.stride + 2 * canvas.margin_),
-          keys(storage_.data() + canvas.margin_) {
-      fill<Key>(storage_.data(), canvas.margin_, 0);
-      fill<Key>(storage_.end() - canvas.margin_, canvas.margin_, 0);
+  BorrowedStrips(const View& out, Index strips, Index length) : length_(length) {
+    if (fills_its_extent(out)) {
+      const Index unaligned = -reinterpret_cast<uintptr_t>(out.data) % kVectorBytes / sizeof(Key);
+      borrowed_strips_ = clamp<Index>((size(out) - unaligned) / length, 0, strips);
+      if (borrowed_strips_) borrowed_ = static_cast<Key*>(out.data) + unaligned;
     }
-
-   private:
-    Buffer<Key> storage_;
-
-   public:
-    Key* const keys;
-  };
-
-  Canvas(const View& image, const View& footprint, Method method)
-      : image_(image), order_(image.dtype, method == Method::Erosion) {
-    // The padding after one row or plane also comes before the next.
-    const int last = image.ndim - 1;
-    const auto reach = [&](int axis) {
-      return min(footprint.shape[axis] / 2, image.shape[axis] - 1);
-    };
-    for (Index axis = last - 1, step = 1; axis >= 0; --axis) {
-      line_steps_[axis] = step;
-      lines += (image.shape[axis] - 1) * step;
-      line_reach += reach(axis) * step;
-      step *= image.shape[axis] + reach(axis);
-    }
-    width_ = image.shape[last];
-    pixel_reach = reach(last);
-    columns = ceil_div(width_, kLanes<Key>);
-    stride = round_up(width_ + pixel_reach, kLanes<Key>);
-    // Lines that are a large power of two apart would all fall in the same cache sets.
-    if (stride * sizeof(Key) % 512 == 0) stride += 64 / sizeof(Key);
-    margin_ = line_reach * stride + round_up(pixel_reach, 64);
-
-    for_each_chord(footprint, image.shape, [&](const Index* offset, Index length) {
-      Index down = 0;
-      for (int axis = 0; axis < last; ++axis) down += offset[axis] * line_steps_[axis];
-      for (Index along = offset[last]; along < offset[last] + length; ++along) {
-        if (down == 0 && along == 0) continue;
-        moves.push({down, along});
-        sources_.push(-(down * stride + along));
-      }
-    });
-    Index straight = 0;
-    for (const Move move : moves) straight += abs(move.lines) + abs(move.pixels) == 1;
-    if (line_reach == 1 && pixel_reach == 1 && straight == 4 && moves.size() % 4 == 0) {
-      neighbourhood_ = moves.size() == 8 ? kSquare : kCross;
-    }
+    rest_.reset((strips - borrowed_strips_) * length);
   }
 
-  // A missing pixel gets the lowest limit, so that nothing passes through it.
-  void import(Context& context, const View& seed, const View& mask, const View& valid,
-              Key* seed_keys, Key* mask_keys) const {
-    for_each_span(context, [&](const auto& spans) {
-      RawReader<Key> seeds(seed, kSpan), masks(mask, kSpan);
-      MaskReader flags(valid, kSpan);
-      spans([&](Index flat, Index count, Index at, Index padding) {
-        Key *low = seed_keys + at, *high = mask_keys + at;
-        const uint8_t* present = flags.read(flat, count);
-        const auto encode = [&](RawReader<Key>& values, Key* keys) {
-          return order_.encode(values.read(flat, count), present, order_.lowest, count, keys);
-        };
-        if (!encode(seeds, low)) fail(kSeedHoldsNaN);
-        if (!encode(masks, high)) fail(kMaskHoldsNaN);
-        Key excess = 0;
-        for (Index i = 0; i < count; ++i) excess |= Key(max(low[i], high[i]) - high[i]);
-        if (excess) fail(kSeedBeyondMask);
-        fill<Key>(low + count, padding, 0);
-        fill<Key>(high + count, padding, 0);
-      });
-    });
+  Key* operator[](Index strip) const {
+    return strip < borrowed_strips_ ? borrowed_ + strip * length_
+                                    : &rest_[(strip - borrowed_strips_) * length_];
   }
-
-  // Makes the image the limit, and seeds it where the outside reaches in: at the outlets, and at
-  // the missing pixels, which get the highest key.
-  void import_with_outlets(Context& context, const View& valid, const Outlets& outlets,
-                           Key* seed_keys, Key* mask_keys) const {
-    for_each_span(context, [&](const auto& spans) {
-      RawReader<Key> values(image_, kSpan);
-      MaskReader flags(valid, kSpan);
-      spans([&](Index flat, Index count, Index at, Index padding) {
-        Key* __restrict low = seed_keys + at;
-        Key* __restrict high = mask_keys + at;
-        const uint8_t* __restrict present = flags.read(flat, count);
-        const Key lowest = order_.lowest, highest = order_.highest;
-        if (!order_.encode(values.read(flat, count), present, highest, count, high)) {
-          fail(kImageHoldsNaN);
-        }
-        const Outlets::Span inner = outlets.inner_part(flat, count);
-        std::memcpy(low, high, inner.begin * sizeof(Key));
-        if (present) {
-          for (Index i = inner.begin; i < inner.end; ++i) low[i] = present[i] ? lowest : highest;
-        } else {
-          fill(low + inner.begin, inner.end - inner.begin, lowest);
-        }
-        std::memcpy(low + inner.end, high + inner.end, (count - inner.end) * sizeof(Key));
-        fill<Key>(low + count, padding, 0);
-        fill<Key>(high + count, padding, 0);
-      });
-    });
-  }
-
-  // Spoils `keys`. Missing pixels are copied from the image that the canvas was made for.
-  void export_to(Context& context, Key* keys, const View& valid, const View& out) const {
-    const Strided target(out);
-    for_each_span(context, [&](const auto& spans) {
-      RawReader<Key> originals(image_, valid.data ? kSpan : 0);
-      MaskReader flags(valid, kSpan);
-      spans([&](Index flat, Index count, Index at, Index) {
-        const uint8_t* present = flags.read(flat, count);
-        order_.decode(keys + at, present, present ? originals.read(flat, count) : nullptr, count);
-        target.write(flat, count, keys + at);
-      });
-    });
-  }
-
-  // One geodesic step for the vector at `values`.
-  Vec<Key> step(const Key* values, Vec<Key> limit) const {
-    if (neighbourhood_ == kOther) {
-      Vec<Key> best = load(values);
-      for (const Index source : sources_) best = max(best, load(values + source));
-      return min(best, limit);
-    }
-    // An unaligned load must wait for a store that it overlaps, so the usual footprints shift
-    // aligned vectors.
-    const auto column = [this](const Key* middle) {
-      return max(max(load(middle - stride), load(middle + stride)), load(middle));
-    };
-    const auto beside = [&](const Key* middle) {
-      return neighbourhood_ == kSquare ? column(middle) : load(middle);
-    };
-    const Vec<Key> own = beside(values);
-    const Vec<Key> left =
-        concatenate<kVectorBytes - sizeof(Key)>(beside(values - kLanes<Key>), own);
-    const Vec<Key> right = concatenate<sizeof(Key)>(own, beside(values + kLanes<Key>));
-    return min(max(max(left, right), column(values)), limit);
-  }
-
-  Index lines = 1, columns, stride;  // columns are vectors; the stride is in keys
-  Index line_reach = 0, pixel_reach;
-  Buffer<Move> moves;
 
  private:
-  static constexpr Index kSpan = 8192 / sizeof(Key);
-
-  // Where a row of the image starts; the row after the last is the end of the canvas.
-  Index position(Index row) const {
-    Index line = 0;
-    for (int axis = image_.ndim - 2; axis >= 0; row /= image_.shape[axis--]) {
-      line += row % image_.shape[axis] * line_steps_[axis];
+  static bool fills_its_extent(const View& view) {
+    Index extent = sizeof(Key);
+    for (int axis = 0; axis < view.ndim; ++axis) {
+      if (view.strides[axis] < 0) return false;
+      extent += (view.shape[axis] - 1) * view.strides[axis];
     }
-    return (row ? lines : line) * stride;
+    return extent == size(view) * Index{sizeof(Key)};
   }
 
-  // Each thread calls `worker(spans)`, and `spans(body)` calls `body(index in the image, count,
-  // index in the canvas, padding that follows)` for that thread's pieces of rows.
-  template <class Worker>
-  void for_each_span(Context& context, const Worker& worker) const {
-    const Chunks chunks{size(image_), 16 * kSpan};
-    parallel_region(context, chunks.count(), 0.2 * sizeof(Key) * chunks.total, [&](Tasks& tasks) {
-      worker([&](const auto& body) {
-        for (Index chunk; tasks.next(chunk);) {
-          for (Index flat = chunks.begin(chunk); flat < chunks.end(chunk);) {
-            const Index row = flat / width_, x = flat % width_, at = position(row) + x;
-            const Index count = min(min(kSpan, width_ - x), chunks.end(chunk) - flat);
-            body(flat, count, at, x + count < width_ ? 0 : position(row + 1) - at - count);
-            flat += count;
-          }
-        }
+  Index length_, borrowed_strips_ = 0;
+  Key* borrowed_ = nullptr;
+  Buffer<Key> rest_;
+};
+
+template <class Key, Index kVectors>
+class Canvas {
+ public:
+  using Offer = Key;
+  static constexpr Index kTileWidth = kVectors * kLanes<Key>;
+  static constexpr double kMoveCost = 4.0 + kVectors;  // nanoseconds for each line of a tile
+  static constexpr bool kHasFewSeeds = false;
+
+  class Tile;
+
+  Canvas(const Part& part, const Grid& layout)
+      : grid(layout),
+        columns(ceil_div(grid.width, kTileWidth)),
+        part_(part),
+        blocks_(part, grid),
+        order_(part.out.dtype, part.method == Method::Erosion),
+        limits_(part.out, part.channels * columns, skewed<Key>(grid.lines * kTileWidth)) {
+    grid.usual ? lay_out_strips() : lay_out_lines();
+    for (const Index lines : grid.fans) fan_sources_.push(-lines * line_stride_);
+    for (const Move move : grid.lone_moves) {
+      lone_sources_.push(-move.lines * line_stride_ - move.pixels);
+    }
+    part.seed.data ? import_seed() : import_outlets();
+  }
+
+  // Takes up to this many synchronous steps. This is in geodesic_steps.cpp.
+  void take_steps(Index steps);
+
+  void export_values() const {
+    blocks_.for_each(kCopyCost, [&](const auto& blocks) {
+      BlockStream<Key> out(blocks_, part_.out),
+          kept(blocks_, part_.valid.data ? part_.kept : View{});
+      BlockStream<uint8_t> flags(blocks_, part_.valid);
+      const Buffer<Key> keys(round_up(blocks_.capacity, kTileWidth));
+      blocks([&](const Block& block) {
+        const uint8_t* valid = flags.read(block);
+        const Key* originals = kept.read(block);
+        out.write(block, [&](Key* results) {
+          blocks_.for_each_row(block, [&](const Grid::Row& row, Index from) {
+            const Key* source = values(block.channel, row.line, block.x / kTileWidth);
+            for (Index x = 0; x < block.width; x += kTileWidth, source += column_stride_) {
+              prefetch(source, line_stride_ * sizeof(Key), sizeof(Line));
+              out.fetch_ahead(block, from + x, kTileWidth);
+              deal<kVectors, true>(source, &keys[x]);
+            }
+            order_.decode(keys.data(), block.width, results + from);
+          });
+          if (valid) restore_missing(valid, originals, block.count(), results);
+        });
       });
     });
   }
 
-  const View& image_;
-  Order<Key> order_;
-  Index width_, margin_, line_steps_[kMaxDims];
-  Buffer<Index> sources_;  // for each move, the step from where a value arrives to where it was
-  enum { kCross, kSquare, kOther } neighbourhood_ = kOther;
+  const Grid& grid;
+  const Index columns;  // of tiles
+
+ private:
+  using Line = KeyLine<Key, kVectors>;
+  static constexpr double kCopyCost = 0.2;  // nanoseconds a byte
+
+  // A margin of empty lines comes before and after each strip.
+  void lay_out_strips() {
+    line_stride_ = kTileWidth;
+    margin_ = grid.line_reach * line_stride_;
+    column_stride_ = skewed<Key>(grid.lines * line_stride_ + margin_);
+    channel_stride_ = columns * column_stride_;
+    allocate(part_.channels * columns, column_stride_);
+  }
+
+  // A margin comes before and after each channel, and empty pixels after each line.
+  void lay_out_lines() {
+    column_stride_ = kTileWidth;
+    line_stride_ = skewed<Key>(round_up(grid.width + grid.pixel_reach, kTileWidth));
+    margin_ = grid.line_reach * line_stride_ + round_up(grid.pixel_reach, kTileWidth);
+    channel_stride_ = grid.lines * line_stride_ + margin_;
+    allocate(part_.channels, channel_stride_);
+  }
+
+  // Makes room for so many pieces, `stride` apart, and zeroes all but their lines.
+  void allocate(Index pieces, Index stride) {
+    storage_.reset(margin_ + pieces * stride);
+    origin_ = &storage_[margin_];
+    fill<Key>(storage_.data(), margin_, 0);
+    const Index used = grid.lines * line_stride_;
+    for (Index i = 0; i < pieces; ++i) fill<Key>(origin_ + i * stride + used, stride - used, 0);
+  }
+
+  Key* values(Index channel, Index line, Index column) const {
+    return origin_ + channel * channel_stride_ + line * line_stride_ + column * column_stride_;
+  }
+
+  Key* limits(Index channel, Index line, Index column) const {
+    return limits_[channel * columns + column] + line * kTileWidth;
+  }
+
+  // Part of a row of each input.
+  struct Piece {
+    const Key *seed, *mask;
+    const uint8_t* valid;
+    Index x, count;
+  };
+
+  // A missing pixel gets the lowest limit, so that nothing passes through it.
+  void import_seed() {
+    import([&](const Grid::Row&, const Piece& piece, Key* __restrict low, Key* __restrict high) {
+      const auto encode = [&](const Key* given, Key* keys) {
+        return order_.encode(given, piece.valid, order_.lowest, piece.count, keys);
+      };
+      if (!encode(piece.seed, low)) fail(kSeedHoldsNaN);
+      if (!encode(piece.mask, high)) fail(kMaskHoldsNaN);
+      Key excess = 0;
+      for (Index i = 0; i < piece.count; ++i) excess |= Key(max(low[i], high[i]) - high[i]);
+      if (excess) fail(kSeedBeyondMask);
+    });
+  }
+
+  // Seeds the mask where the outside reaches in: at the outlets, and at the missing pixels, which
+  // get the highest key.
+  void import_outlets() {
+    const Outlets outlets(part_.channel, part_.footprint);
+    import(
+        [&](const Grid::Row& row, const Piece& piece, Key* __restrict low, Key* __restrict high) {
+          const Key lowest = order_.lowest, highest = order_.highest;
+          const uint8_t* __restrict valid = piece.valid;
+          if (!order_.encode(piece.mask, valid, highest, piece.count, high)) fail(kImageHoldsNaN);
+          if (valid) {
+            for (Index i = 0; i < piece.count; ++i) low[i] = valid[i] ? lowest : highest;
+          } else {
+            fill(low, piece.count, lowest);
+          }
+          const Outlets::Span inner = outlets.inner_part(row.index, piece.x, piece.count);
+          std::memcpy(low, high, inner.begin * sizeof(Key));
+          std::memcpy(low + inner.end, high + inner.end, (piece.count - inner.end) * sizeof(Key));
+        });
+  }
+
+  // Calls `encode(row, piece, values, limits)` for every piece, and stores what it gives.
+  template <class Encode>
+  void import(const Encode& encode) {
+    blocks_.for_each(kCopyCost, [&](const auto& blocks) {
+      BlockStream<Key> seeds(blocks_, part_.seed), masks(blocks_, part_.mask);
+      BlockStream<uint8_t> flags(blocks_, part_.valid);
+      const Buffer<Key> low(blocks_.capacity + kTileWidth), high(low.size());
+      blocks([&](const Block& block) {
+        const Key *seed = seeds.read(block), *mask = masks.read(block);
+        const uint8_t* valid = flags.read(block);
+        Line{}.store_at(&low[block.width]);
+        Line{}.store_at(&high[block.width]);
+        blocks_.for_each_row(block, [&](const Grid::Row& row, Index from) {
+          const Piece piece{seed ? seed + from : nullptr, mask + from,
+                            valid ? valid + from : nullptr, block.x, block.width};
+          encode(row, piece, low.data(), high.data());
+          for (Index x = 0; x < block.width; x += kTileWidth) {
+            const Index column = (block.x + x) / kTileWidth;
+            seeds.fetch_ahead(block, from + x, kTileWidth);
+            masks.fetch_ahead(block, from + x, kTileWidth);
+            deal<kVectors, false>(&low[x], values(block.channel, row.line, column));
+            deal<kVectors, false>(&high[x], limits(block.channel, row.line, column));
+          }
+          if (block.x + block.width == grid.width) pad(block.channel, row);
+        });
+      });
+    });
+  }
+
+  // Zeroes what lies between a row and the next.
+  void pad(Index channel, const Grid::Row& row) {
+    const Index last = row.line + row.empty_lines_after;
+    for (Index line = row.line + 1; line <= last; ++line) {
+      for (Index column = 0; column < columns; ++column) {
+        Line{}.store_at(values(channel, line, column));
+        Line{}.store_at(limits(channel, line, column));
+      }
+    }
+    for (Index line = row.line; !grid.usual && line <= last; ++line) {
+      fill<Key>(values(channel, line, columns), line_stride_ - columns * kTileWidth, 0);
+    }
+  }
+
+  const Part& part_;
+  const Blocks blocks_;
+  const Order<Key> order_;
+  BorrowedStrips<Key> limits_;
+  Buffer<Key> storage_, spare_;  // of the values; only synchronous steps need the second
+  Key* origin_;
+  Index line_stride_, column_stride_, channel_stride_, margin_;  // in keys
+  Buffer<Index> fan_sources_, lone_sources_;  // from where a value arrives to where it was
+};
+
+template <class Key, Index kVectors>
+class Canvas<Key, kVectors>::Tile {
+ public:
+  Tile(const Canvas& canvas, Index channel, Index top, Index column)
+      : values_(canvas.values(channel, top, column)),
+        limits_(canvas.limits(channel, top, column)),
+        stride_(canvas.line_stride_),
+        before_(column > 0 ? kTileWidth - kLanes<Key> - canvas.column_stride_ : 0),
+        after_(column < canvas.columns - 1 ? canvas.column_stride_ : 0),
+        fans_(canvas.fan_sources_),
+        lone_(canvas.lone_sources_),
+        moves_left_(canvas.grid.moves_left),
+        moves_right_(canvas.grid.moves_right) {
+    const Index edge_bytes = clamp<Index>(canvas.grid.pixel_reach * sizeof(Key), 1, kVectorBytes);
+    left_edge_ = ~uint64_t{} >> (64 - edge_bytes);
+    right_edge_ = left_edge_ << (kVectorBytes - edge_bytes);
+  }
+
+  [[gnu::always_inline]] void prefetch(Index line) const {
+    const Key* const values = values_ + line * stride_;
+    imkern::prefetch(values, 0, sizeof(Line));
+    imkern::prefetch(values + before_, 0, 1);
+    imkern::prefetch(values + after_, 0, 1);
+    imkern::prefetch(limits_ + line * kTileWidth, 0, sizeof(Line));
+  }
+
+  // One geodesic step. An unaligned load must wait for a store that it overlaps, so a fan shifts
+  // aligned vectors.
+  [[gnu::always_inline]] Line stepped(Index line) const {
+    const Key* const values = values_ + line * stride_;
+    Line fanned{}, best = Line::at(values);
+    V before{}, after{};
+    for (const Index source : fans_) {
+      fanned = fanned.raised_to(Line::at(values + source));
+      before = max(before, load(values + source + before_));
+      after = max(after, load(values + source + after_));
+    }
+    for (const Index source : lone_) best = best.raised_to(Line::at(values + source));
+    best = best.raised_to(fanned.widened(before_ ? before : V{}, after_ ? after : V{}));
+    return best.held_under(Line::at(limits_ + line * kTileWidth));
+  }
+
+  // Takes a step on one line, and carries its values along.
+  [[gnu::always_inline]] Change relax(Index line) {
+    const Line old = Line::at(values_ + line * stride_), first = stepped(line);
+    if (!first.differs_from(old)) return {};
+    const Line limit = Line::at(limits_ + line * kTileWidth);
+    Line next = first;
+    if (first.widened().held_under(limit).differs_from(first)) {
+      if (moves_right_) next = first.template carried<1>(limit);
+      if (moves_left_) next = next.raised_to(first.template carried<-1>(limit));
+    }
+    next.store_at(values_ + line * stride_);
+    unroll<kVectors>(
+        [&](auto i) { raised_ = max(raised_, next.v[i] != old.v[i] ? next.v[i] : V{}); });
+    return {true, (differing_bytes(next.v[0], old.v[0]) & left_edge_) != 0,
+            (differing_bytes(next.v[Line::kLast], old.v[Line::kLast]) & right_edge_) != 0};
+  }
+
+  // The highest of the new values.
+  Key offer() const { return fold(raised_, max<V>); }
+
+ private:
+  using V = Vec<Key>;
+
+  Key* const values_;
+  const Key* const limits_;
+  const Index stride_;
+  const Index before_, after_;  // from a line to the vectors beside it, or 0 where there is none
+  const Offsets fans_, lone_;
+  const bool moves_left_, moves_right_;
+  uint64_t left_edge_, right_edge_;  // the bytes that the tiles beside this one can see
+  V raised_{};
 };
 
 }  // namespace

@@ -2,45 +2,58 @@
 #include "core/isa.hpp"
 #include "kernels/morphology/canvas.hpp"
 
-namespace imkern::IMKERN_ISA {
+namespace imkern {
 namespace {
 
-// Returns whether anything changed.
-template <class Key>
-bool take_step(Context& context, const Canvas<Key>& canvas, const Key* from, const Key* limits,
-               Key* to) {
-  const Index moves = canvas.moves.size() + 1;
-  const Chunks chunks{canvas.lines * canvas.stride, ceil_div(32768, moves) * kLanes<Key>};
-  Buffer<bool> changed(chunks.count());
-  parallel_for(context, chunks.count(), 0.4 * moves * chunks.total / kLanes<Key>, [&](Index chunk) {
-    Vec<Key> difference{};
-    for (Index at = chunks.begin(chunk), end = chunks.end(chunk); at < end; at += kLanes<Key>) {
-      const Vec<Key> next = canvas.step(from + at, load(limits + at));
-      difference |= next ^ load(from + at);
-      store(to + at, next);
-    }
-    changed[chunk] = any(difference);
-  });
-  return std::memchr(changed.data(), true, changed.size());
+// Each step goes from the canvas's values to a spare copy of them, and the two then change places.
+template <class Key, Index kVectors>
+void Canvas<Key, kVectors>::take_steps(Index steps) {
+  spare_.reset(storage_.size());
+  std::memcpy(spare_.data(), storage_.data(), storage_.size() * sizeof(Key));
+  Key* next_origin = &spare_[margin_];
+
+  const Index moves = grid.moves.size() + 1;
+  const Chunks tile_rows{grid.lines, kTileLines};
+  const Index channel_tiles = tile_rows.count() * columns;
+  const Chunks tasks{part_.channels * channel_tiles, ceil_div(512, moves)};
+  const double cost = part_.cost(0.4 * moves * part_.channels * grid.lines * columns);
+  const Buffer<bool> changed(tasks.count());
+  for (Index step = 0; step < steps; ++step) {
+    parallel_for(part_.context, tasks.count(), cost, [&](Index task) {
+      bool any_differs = false;
+      for (Index i = tasks.begin(task); i < tasks.end(task); ++i) {
+        const Index channel = i / channel_tiles, within = i % channel_tiles;
+        const Index row = within % tile_rows.count(), column = within / tile_rows.count();
+        const Tile tile(*this, channel, tile_rows.begin(row), column);
+        const Key* from = values(channel, tile_rows.begin(row), column);
+        Key* to = next_origin + (from - origin_);
+        for (Index line = 0, end = tile_rows.size(row), stride = line_stride_; line < end; ++line) {
+          const Line next = tile.stepped(line);
+          any_differs |= next.differs_from(Line::at(from + line * stride));
+          next.store_at(to + line * stride);
+        }
+      }
+      changed[task] = any_differs;
+    });
+    swap(origin_, next_origin);
+    if (!std::memchr(changed.data(), true, changed.size())) return;
+  }
 }
 
 }  // namespace
 
-void geodesic_steps(Context& context, const View& seed, const View& mask, const View& valid,
-                    const View& kept, const View& footprint, Method method, Index steps,
-                    const View& out) {
-  visit_width(seed.dtype, [&](auto zero) {
-    using Key = decltype(zero);
-    const Canvas<Key> canvas(kept, footprint, method);
-    const typename Canvas<Key>::Layer first(canvas), second(canvas), limits(canvas);
-    Key *current = first.keys, *next = second.keys;
-    canvas.import(context, seed, mask, valid, current, limits.keys);
-    for (Index step = 0; step < steps && take_step(context, canvas, current, limits.keys, next);
-         ++step) {
-      swap(current, next);
-    }
-    canvas.export_to(context, current, valid, out);
+void IMKERN_ISA::geodesic_steps(Context& context, const View& seed, const View& mask,
+                                const View& valid, const View& kept, const View& footprint,
+                                Method method, Index steps, const View& out) {
+  for_each_part(context, {seed, mask, valid, kept, footprint, method, out}, [&](const Part& part) {
+    const Grid grid(part.channel, part.footprint);
+    visit_width(out.dtype, [&](auto zero) {
+      using Key = decltype(zero);
+      Canvas<Key, 1> canvas(part, grid);
+      canvas.take_steps(steps);
+      canvas.export_values();
+    });
   });
 }
 
-}  // namespace imkern::IMKERN_ISA
+}  // namespace imkern

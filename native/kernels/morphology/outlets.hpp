@@ -13,7 +13,7 @@ class Outlets {
     Index begin, end;
   };
 
-  Outlets(const View& image, const View& footprint) : image_(image) {
+  Outlets(const View& image, const View& footprint) : ndim_(image.ndim) {
     for (int axis = 0; axis < image.ndim; ++axis) inner_[axis] = {0, image.shape[axis]};
     const uint8_t* members = static_cast<const uint8_t*>(footprint.data);
     for (Index member = 0, count = size(footprint); member < count; ++member) {
@@ -26,21 +26,18 @@ class Outlets {
     }
   }
 
-  // Of `count` pixels in one row, from `flat` on, those that are not outlets.
-  Span inner_part(Index flat, Index count) const {
-    const int last = image_.ndim - 1;
-    for (Index axis = last - 1, row = flat / image_.shape[last]; axis >= 0;
-         row /= image_.shape[axis--]) {
-      const Index at = row % image_.shape[axis];
-      if (at < inner_[axis].begin || at >= inner_[axis].end) return {0, 0};
+  // Of `count` pixels from x on, in the row that has this index, those that are not outlets.
+  Span inner_part(const Index* row, Index x, Index count) const {
+    const int last = ndim_ - 1;
+    for (int axis = 0; axis < last; ++axis) {
+      if (row[axis] < inner_[axis].begin || row[axis] >= inner_[axis].end) return {0, 0};
     }
-    const Index x = flat % image_.shape[last];
     const Index begin = clamp<Index>(inner_[last].begin - x, 0, count);
     return {begin, clamp(inner_[last].end - x, begin, count)};
   }
 
  private:
-  const View& image_;
+  int ndim_;
   Span inner_[kMaxDims];
 };
 

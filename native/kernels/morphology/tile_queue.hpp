@@ -29,8 +29,10 @@ class TileQueue {
     put(entry, place);
   }
 
+  Index top() const { return first_ + heap_[0].tile; }
+
   Index pop() {
-    const Index top = heap_[0].tile, size = heap_.size() - 1;
+    const Index taken = heap_[0].tile, size = heap_.size() - 1;
     const Entry entry = heap_[size];
     Index place = 0;
     for (Index child = 1; child < size; place = child, child = 2 * child + 1) {
@@ -40,8 +42,8 @@ class TileQueue {
     }
     put(entry, place);
     heap_.resize(size);
-    places_[top] = -1;
-    return first_ + top;
+    places_[taken] = -1;
+    return first_ + taken;
   }
 
  private:

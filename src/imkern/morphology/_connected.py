@@ -10,8 +10,7 @@ from ._api import CLOSING, OPENING, flat_filter
 from ._args import Image, check_distance, check_image, refuse_nan
 from ._args_footprints import Footprint, check_connectivity, check_footprint
 from ._footprints import clipped_ball
-from ._layout import along_best_axis
-from ._reconstruction import spread
+from ._reconstruction import by_planes, spread
 
 
 def opening_by_reconstruction(
@@ -115,7 +114,7 @@ def fill_holes(
     def kernel(pixels: Array, valid: Array | None, shape: Array, out: Array) -> None:
         native.fill_holes(pixels, valid, shape, out, threads)
 
-    return masked_like(along_best_axis(kernel, source.pixels, [source.valid], neighbours), image)
+    return masked_like(by_planes(kernel, source.pixels, [source.valid], neighbours), image)
 
 
 def drainage(footprint: Footprint | None, image: Image) -> Array | None:

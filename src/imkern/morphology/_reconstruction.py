@@ -1,15 +1,19 @@
 """Morphological reconstruction."""
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _imkern_native as native
-from .._core.arrays import Array, masked_like
+from .._core.arrays import Array, masked_like, without_half
+from .._core.extrema import memory_order
 from .._core.runtime import worker_count
 from ._args import Image, check_seed_and_mask, check_spreading
 from ._args_footprints import Footprint, check_connectivity
-from ._layout import along_best_axis
+
+_WIDEST_VECTOR = 64  # bytes
 
 
 def reconstruct(
@@ -91,4 +95,31 @@ def spread(
             native.geodesic_steps(*arrays, method, steps, threads)
 
     kept = None if limit.valid is None else kept
-    return along_best_axis(kernel, limit.pixels, [seed, limit.valid, kept], neighbours)
+    return by_planes(kernel, limit.pixels, [seed, limit.valid, kept], neighbours)
+
+
+def by_planes(
+    kernel: Callable[..., None], image: Array, others: list[Array | None], footprint: Array
+) -> Array:
+    """Call `kernel(image, *others, footprint, out)` with the axes in the order that suits a flood.
+
+    The kernel takes the planes along a first axis one by one if nothing moves along it, and its
+    vectors run along the last axis.
+    """
+    wide = without_half(image)
+    out = np.empty_like(wide)
+    if out.size:
+        # Keep the order of memory, except that axes too short to fill vectors go first.
+        axes = memory_order(out)
+        axes.sort(key=lambda axis: min(out.shape[axis] * out.itemsize, _WIDEST_VECTOR + 1))
+        still = [axis for axis in axes if footprint.shape[axis] == 1 and out.shape[axis] > 1]
+        if still and _fills_vectors(out, [axis for axis in axes if axis != still[0]]):
+            axes.insert(0, axes.pop(axes.index(still[0])))
+        arranged = [None if a is None else without_half(a).transpose(axes) for a in (wide, *others)]
+        kernel(*arranged, np.ascontiguousarray(footprint.transpose(axes)), out.transpose(axes))
+    return out.astype(image.dtype, copy=False)
+
+
+def _fills_vectors(array: Array, axes: list[int]) -> bool:
+    """Whether the last of these axes fills at least half of a vector."""
+    return bool(axes) and 2 * array.shape[axes[-1]] * array.itemsize >= _WIDEST_VECTOR
