@@ -14,6 +14,8 @@ from ._args import NOT_FINITE, Metric, Points, Problem, Seed, check_assign, chec
 from ._pixels import as_points, pixels_of, values_at
 from ._results import KMeansResult, masked_labels
 
+_BLOCKS_PER_PICK = 16  # the farthest points seldom share a block, if there are this many for each
+
 
 def assign(
     points: ArrayLike,
@@ -70,7 +72,7 @@ def nearest(points: Points, centers: Array, metric: Metric, workers: int) -> Arr
     if points.used is not None and not points.used.any():
         labels.fill(-1)
     elif metric == "euclidean":
-        native.assign(points._replace(weights=None), centers, labels, None, workers)
+        native.assign(Points(points.values, used=points.used), centers, labels, None, workers)
     else:
         from ._metrics import assign_by_metric
 
@@ -258,7 +260,10 @@ def own_distances(points: Points, centers: Array, labels: Array, workers: int) -
 def farthest(distances: Array, count: int) -> Array:
     """Return the indices of the greatest distances above 0, the first on a tie."""
     count = min(count, len(distances))
-    least = np.partition(distances, -count)[-count] if distances.any() else np.inf
+    # At least `count` distances reach this bound, and seldom many more.
+    block = max(1, len(distances) // (_BLOCKS_PER_PICK * count))
+    greatest = np.maximum.reduceat(distances, np.arange(0, len(distances), block))
+    least = np.partition(greatest, -count)[-count]
     far = np.flatnonzero(distances >= least if least else distances)
     return far[np.argsort(-distances[far], kind="stable")[:count]]
 

@@ -74,16 +74,15 @@ def check_picture(
     """Check the shapes and dtypes of the arrays that have an entry for each pixel."""
     values, hidden = _unmask(points, "points")
     axis = feature_axis(values.shape, channel_axis)
-    features_last = (*range(axis), *range(axis + 1, values.ndim), axis)
-    picture = values.transpose(features_last)
+    picture = _move_last(values, axis)
     shape = picture.shape[:-1]
     check_fits(shape, np.int32, "pass fewer points")
 
     gaps = []
     if (wanted := as_mask(mask, values.shape, channel_axis=axis)) is not None:
-        gaps.append(Gaps(wanted.transpose(features_last), missing_if=False))
+        gaps.append(Gaps(_move_last(wanted, axis), missing_if=False))
     if hidden is not None and hidden is not np.ma.nomask:
-        gaps.append(Gaps(hidden.transpose(features_last), missing_if=True))
+        gaps.append(Gaps(_move_last(hidden, axis), missing_if=True))
     factors, hidden_factors = None, None
     if weights is not None:
         factors, hidden_factors = _unmask(weights, "weights")
@@ -94,6 +93,10 @@ def check_picture(
     used = find_used(gaps) if gaps and picture.size else None
     masked = hidden is not None or hidden_factors is not None
     return Points(picture, factors, None if used is None or used.all() else used, masked)
+
+
+def _move_last(array: Array, axis: int) -> Array:
+    return array if axis == array.ndim - 1 else np.moveaxis(array, axis, -1)
 
 
 def _unmask(value: ArrayLike, name: str) -> tuple[Array, Any]:

@@ -12,7 +12,7 @@ from .._core.compiling import blaming, cached, jitted
 from .._core.threads import parallel_for
 from ._args import METRIC_FAILED, NOT_FINITE, Metric, Points
 
-# Labels the rows of points that are in use, and returns whether all their distances were usable.
+# Labels the points at some indices, and returns whether all their distances were usable.
 Labeller = Callable[[Array, Array, Array, Array], bool]
 Block = tuple[int | slice, ...]
 _TILE = 48
@@ -28,22 +28,26 @@ def assign_by_metric(
         centers = np.pad(centers, [(0, 0), (0, -centers.shape[1] % 4)])
     most = max(1, min(2**17 // points.features, 2 ** (18 if custom else 23) // centers.size))
     exact = np.float32 if points.values.dtype.char in "f?BbHh" and not custom else np.float64
+    every = np.arange(min(most, labels.size), dtype=np.uintp)
 
     def label(block: Block) -> None:
         out = labels[block].reshape(-1)
-        used = np.ones(len(out), bool)
+        chosen = every[: len(out)]
         if points.used is not None:
-            used &= points.used[block].reshape(-1)
+            chosen = np.flatnonzero(points.used[block]).view(np.uintp)
+            out.fill(-1)
         # A function gets copies, since it could write to its arguments.
         with np.errstate(invalid="ignore"):
             rows = points.values[block].astype(exact, order="C", copy=bool(custom))
         rows = rows.reshape(len(out), -1)
         if custom:
-            if not _all_finite(rows, used):
+            if not (
+                np.isfinite(rows).all() or np.isfinite(rows.take(chosen.view(np.intp), 0)).all()
+            ):
                 raise ValueError(NOT_FINITE)
-            if not custom(rows, used, centers.copy(), out):
+            if not custom(rows, chosen, centers.copy(), out):
                 raise ValueError(METRIC_FAILED)
-        elif not _label_builtin(rows, used, centers, metric == "cosine", out):
+        elif not _label_builtin(rows, chosen, centers, metric == "cosine", out):
             raise ValueError(NOT_FINITE)
 
     parallel_for(label, _blocks(points.shape, most), workers)
@@ -60,28 +64,17 @@ def _blocks(shape: tuple[int, ...], most: int) -> list[Block]:
 
 
 @cached
-def _all_finite(points: Array, used: Array) -> bool:
-    spoilt = False
-    for i in range(len(points)):
-        for f in range(points.shape[1]):
-            spoilt |= used[i] & (not np.isfinite(points[i, f]))
-    return not spoilt
-
-
-@cached
-def _label_builtin(points: Array, used: Array, centers: Array, cosine: bool, labels: Array) -> bool:
+def _label_builtin(
+    points: Array, chosen: Array, centers: Array, cosine: bool, labels: Array
+) -> bool:
     """The inner loops run across a tile of points, so they vectorise with sums in feature order.
 
     They take four features at a time, for which the centres are padded with zeros.
     """
     columns = np.zeros((centers.shape[1], _TILE))
     sums, least, nearest = np.empty(_TILE), np.empty(_TILE), np.zeros(_TILE, np.int64)
-    chosen, total = np.empty(len(points), np.uint32), 0
-    for i in range(len(points)):
-        labels[i], chosen[total] = -1, i
-        total += used[i]
-    for start in range(0, total, _TILE):
-        tile = chosen[start : min(start + _TILE, total)]
+    for start in range(0, len(chosen), _TILE):
+        tile = chosen[start : start + _TILE]
         count = len(tile)
         for i in range(count):
             least[i] = np.inf
@@ -113,9 +106,8 @@ def _label_builtin(points: Array, used: Array, centers: Array, cosine: bool, lab
 
 @lru_cache(maxsize=32)
 def _compile_labeller(metric: Callable[[Array, Array], float]) -> Labeller:
-    def label(points: Array, used: Array, centers: Array, labels: Array) -> bool:
-        labels[:] = -1
-        for i in np.flatnonzero(used):
+    def label(points: Array, chosen: Array, centers: Array, labels: Array) -> bool:
+        for i in chosen:
             least, labels[i] = np.inf, 0
             for c in range(len(centers)):
                 value = float(distance(points[i], centers[c]))
@@ -127,7 +119,7 @@ def _compile_labeller(metric: Callable[[Array, Array], float]) -> Labeller:
 
     with blaming("metric", "(point, center) -> float"):
         distance = jitted(metric)
-        return numba.njit("b1(f8[:, ::1], b1[::1], f8[:, ::1], i4[::1])", nogil=True)(label)
+        return numba.njit("b1(f8[:, ::1], uintp[::1], f8[:, ::1], i4[::1])", nogil=True)(label)
 
 
 def _unit_vectors(centers: Array) -> Array:
