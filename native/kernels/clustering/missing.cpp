@@ -37,8 +37,6 @@ void drop_block(const uint8_t* __restrict flags, Index count, Index channels, bo
                 uint8_t* __restrict missing, uint8_t* __restrict used) {
   for (Index i = 0; i < count * channels; ++i) missing[i] = (flags[i] != 0) == missing_if;
   for (Index i = 0; i < count; ++i) {
-    // The next block is fetched meanwhile.
-    prefetch(flags, (count + i) * channels, channels);
     used[i] &= !any_byte(missing + i * channels, channels);
   }
 }
@@ -46,20 +44,24 @@ void drop_block(const uint8_t* __restrict flags, Index count, Index channels, bo
 }  // namespace
 
 void drop_pixels(Context& context, const View& flags, bool missing_if, const View& used) {
-  constexpr Index kBlockFlags = 1 << 14;  // within the first-level cache
+  // Blocks are short, so that later ones can be fetched from memory while each is worked on.
+  constexpr Index kBlockFlags = 1024, kFetchAhead = 8 * kBlockFlags, kBlocksPerTask = 64;
   constexpr double kNanosecondsPerFlag = 0.06;
   const Index channels = flags.shape[flags.ndim - 1];
-  const Chunks blocks{size(used), round_up(ceil_div(kBlockFlags, channels), kVectorBytes)};
-  parallel_region(context, blocks.count(), kNanosecondsPerFlag * size(flags), [&](Tasks& tasks) {
-    MaskReader reader(flags, blocks.size(0) * channels);
-    Buffer<uint8_t> missing(blocks.size(0) * channels + kWordBytes, 0);
-    for (Index block; tasks.next(block);) {
-      const Index first = blocks.begin(block), count = blocks.size(block);
-      visit_features(channels, [&](auto constant) {
-        drop_block(reader.read(first * channels, count * channels), count, constant, missing_if,
-                   missing.data(), static_cast<uint8_t*>(used.data) + first);
-      });
-    }
+  const Index block = round_up(ceil_div(kBlockFlags, channels), kVectorBytes);
+  const Chunks chunks{size(used), kBlocksPerTask * block};
+  parallel_for(context, chunks.count(), kNanosecondsPerFlag * size(flags), [&](Index chunk) {
+    MaskReader reader(flags, block * channels);
+    Buffer<uint8_t> missing(block * channels + kWordBytes, 0);
+    visit_features(channels, [&](auto constant) {
+      for (Index first = chunks.begin(chunk); first < chunks.end(chunk); first += block) {
+        const Index count = min(block, chunks.end(chunk) - first);
+        const uint8_t* own = reader.read(first * channels, count * channels);
+        prefetch(own, kFetchAhead, count * channels);
+        drop_block(own, count, constant, missing_if, missing.data(),
+                   static_cast<uint8_t*>(used.data) + first);
+      }
+    });
   });
 }
 

@@ -130,7 +130,7 @@ class Labeller {
   // In each of `count` columns, overwrites the entries whose bits in `wanted` are not set.
   template <class Value>
   static void replace_unwanted(uint64_t wanted, Index count, Value filler, Value* columns) {
-    Vec<int32_t> lane_bits;
+    Vec<int32_t> lane_bits{};
     unroll<kLanes<Value>>([&](auto lane) { lane_bits[lane.value] = 1 << lane; });
     unroll<kTilePoints / kLanes<Value>>([&](auto v) {
       const Index first = v * kLanes<Value>;
