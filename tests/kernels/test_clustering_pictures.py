@@ -70,6 +70,12 @@ class TestDefinition:
         assert_same([result.centers, result.labels[used]], [expected.centers, expected.labels])
         assert (result.labels[~used] == -1).all()
 
+    @pytest.mark.parametrize("shape", [(2, 70, 90), (3, 2, 5000)])
+    def test_other_metrics_cut_a_large_picture_on_any_axis(self, rng, shape):
+        bands, used = rng.integers(0, 99, (40, *shape), np.uint8), rng.random(shape) < 0.5
+        options = {"metric": "manhattan", "mask": used, "channel_axis": 0}
+        twins("assign", bands, rng.integers(0, 99, (3, 40)), **options)
+
     def test_many_centres_along_one_axis(self, rng):
         points = rng.integers(0, 200, (20_000, 1)) + rng.random((20_000, 16))
         twins("assign", points, points[:70], mask=rng.random(20_000) < 0.6)

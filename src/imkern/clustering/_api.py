@@ -69,7 +69,7 @@ def assign(
 def nearest(points: Points, centers: Array, metric: Metric, workers: int) -> Array:
     """`assign`, for checked arguments."""
     labels = np.empty(points.shape, np.int32)
-    if points.used is not None and not points.used.any():
+    if not labels.size or (points.used is not None and not points.used.any()):
         labels.fill(-1)
     elif metric == "euclidean":
         native.assign(Points(points.values, used=points.used), centers, labels, None, workers)

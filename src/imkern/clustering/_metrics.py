@@ -14,7 +14,6 @@ from ._args import METRIC_FAILED, NOT_FINITE, Metric, Points
 
 # Labels the points at some indices, and returns whether all their distances were usable.
 Labeller = Callable[[Array, Array, Array, Array], bool]
-Block = tuple[int | slice, ...]
 _TILE = 48
 
 
@@ -29,8 +28,10 @@ def assign_by_metric(
     most = max(1, min(2**17 // points.features, 2 ** (18 if custom else 23) // centers.size))
     exact = np.float32 if points.values.dtype.char in "f?BbHh" and not custom else np.float64
     every = np.arange(min(most, labels.size), dtype=np.uintp)
+    blocks = _Blocks(points.shape, most)
 
-    def label(block: Block) -> None:
+    def label(number: int) -> None:
+        block = blocks[number]
         out = labels[block].reshape(-1)
         chosen = every[: len(out)]
         if points.used is not None:
@@ -50,17 +51,22 @@ def assign_by_metric(
         elif not _label_builtin(rows, chosen, centers, metric == "cosine", out):
             raise ValueError(NOT_FINITE)
 
-    parallel_for(label, _blocks(points.shape, most), workers)
+    parallel_for(label, range(blocks.count), workers)
 
 
-def _blocks(shape: tuple[int, ...], most: int) -> list[Block]:
-    """Cut a picture into boxes of at most so many pixels, which are consecutive in C order."""
-    if 0 in shape:
-        return []
-    axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= most)
-    step = most // math.prod(shape[axis + 1 :])
-    cuts = [slice(start, start + step) for start in range(0, shape[axis], step)]
-    return [(*outer, cut) for outer in np.ndindex(shape[:axis]) for cut in cuts]
+class _Blocks:
+    """Boxes of at most so many pixels, which are consecutive in C order. There may be millions."""
+
+    def __init__(self, shape: tuple[int, ...], most: int) -> None:
+        # A box has one index of each outer axis, a slice of the next, and the whole of the others.
+        axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= most)
+        self._step = most // math.prod(shape[axis + 1 :])
+        self._grid = (*shape[:axis], -(-shape[axis] // self._step))
+        self.count = math.prod(self._grid)
+
+    def __getitem__(self, number: int) -> tuple[int | slice, ...]:
+        *outer, cut = map(int, np.unravel_index(number, self._grid))
+        return (*outer, slice(cut * self._step, (cut + 1) * self._step))
 
 
 @cached
