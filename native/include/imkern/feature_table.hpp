@@ -2,8 +2,9 @@
 #pragma once
 
 // X(its enumerator, its name in Python, what must be gathered from a matrix to find it, how a map
-// finds it). A map takes a kSliding feature from running sums, and counts each window's matrix for
-// a kAfresh one, which works for any feature. The order is that of features="all".
+// finds it). A map has a formula of its own for a kSliding feature, in window_features.hpp, and
+// counts each window's matrix for a kAfresh one, which works for any feature. The order is that of
+// features="all".
 #define IMKERN_FEATURES(X)                                                                  \
   X(contrast, "contrast", kDifferences, kSliding)                                           \
   X(dissimilarity, "dissimilarity", kDifferences, kSliding)                                 \

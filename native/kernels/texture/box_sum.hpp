@@ -42,23 +42,23 @@ V running_totals(V vector) {
 #endif
 }
 
+// Sums of 32 bits are called narrow here, and those of 128 bits wide.
 class BoxSum {
  public:
   void choose(const Term& term) {
     term_ = term;
     // Powers go into differences that cancel, so those that a double would round are kept wide.
     const double most_in_64_bits = term.table ? 0x1p63 : kExactInDouble;
-    const bool fits_32_bits = !term.table && term.largest_sum < 0x1p31;
-    bytes_ = fits_32_bits                         ? sizeof(uint32_t)
-             : term.largest_sum < most_in_64_bits ? sizeof(uint64_t)
-                                                  : sizeof(Wide);
+    bytes_ = term.largest_sum < most_in_64_bits ? sizeof(uint64_t) : sizeof(Wide);
+    if (!term.table && term.largest_sum <= INT32_MAX) bytes_ = sizeof(uint32_t);
   }
 
   // Takes on the counting of the pairs in use, and returns true, if there are bits for it.
   bool carry_counts(Index most_pairs) {
     if (!is_narrow()) return false;
     for (sum_bits_ = 0; Index(term_.largest_sum) >> sum_bits_;) ++sum_bits_;
-    return carries_counts_ = most_pairs << sum_bits_ <= UINT32_MAX;
+    carries_counts_ = (most_pairs << sum_bits_) <= UINT32_MAX;
+    return carries_counts_;
   }
 
   // Empties the columns.
@@ -70,8 +70,12 @@ class BoxSum {
     margin_ = padded(max(reach_.length(), -reach_.begin) + kLanes<uint32_t>);
     const Index length = margin_ + max(padded(width_), reach_.end + padded(windows_));
     columns_.assign(length * bytes_, 0);
-    reals_.assign(padded(windows_), 0);
-    if (is_narrow()) narrows_.reset(padded(windows_));
+    if (is_narrow()) {
+      narrows_.reset(padded(windows_));
+      reals_.reset(padded(windows_));
+    } else {
+      reals_.assign(padded(windows_), 0);
+    }
     if (is_wide()) wides_.assign(padded(windows_), 0);
     if (carries_counts_) counts_.reset(padded(windows_));
   }
@@ -132,8 +136,7 @@ class BoxSum {
 
   template <class Sum, bool kCounts = false>
   void exchange_as(const PairRow& in, const PairRow& out) {
-    if (term_.table)
-      return exchange_entries(columns<Sum>(), in[term_.quantity], out[term_.quantity]);
+    if (term_.table) return exchange_entries(columns<Sum>(), in, out);
     if (term_.power == 1) return exchange_powers<1, kCounts>(columns<Sum>(), in, out);
     if (term_.power == 2) return exchange_powers<2, kCounts>(columns<Sum>(), in, out);
     if (term_.power == 3) return exchange_powers<3, kCounts>(columns<Sum>(), in, out);
@@ -144,21 +147,23 @@ class BoxSum {
   [[gnu::noinline]] void exchange_powers(Sum* __restrict sums, const PairRow& entering,
                                          const PairRow& leaving) const {
     const int32_t *in = entering[term_.quantity], *out = leaving[term_.quantity];
-    const int32_t *in_use = entering[kInUse], *out_of_use = leaving[kInUse];
+    const int32_t *minus_in = entering[kInUse], *minus_out = leaving[kInUse];
     const int bits = sum_bits_;
     const auto power = [](uint32_t base) {
       const Sum square = Sum(base) * base;
-      return kPower == 1 ? base : kPower == 2 ? square : square * (kPower == 3 ? base : square);
+      const Sum powers[] = {1, base, square, square * base, square * square};
+      return powers[kPower];
     };
     for (Index x = 0, end = padded(width_); x < end; ++x) {
-      const Sum counted = kCounts ? uint32_t(in_use[x] - out_of_use[x]) << bits : 0;
+      const Sum counted = kCounts ? uint32_t(minus_out[x] - minus_in[x]) << bits : 0;
       sums[x] += power(in[x]) - power(out[x]) + counted;
     }
   }
 
   template <class Sum>
-  [[gnu::noinline]] void exchange_entries(Sum* __restrict sums, const int32_t* in,
-                                          const int32_t* out) const {
+  [[gnu::noinline]] void exchange_entries(Sum* __restrict sums, const PairRow& entering,
+                                          const PairRow& leaving) const {
+    const int32_t *in = entering[term_.quantity], *out = leaving[term_.quantity];
     const uint64_t* table = term_.table;
 #pragma GCC unroll 4
     for (Index x = 0, end = width_; x < end; ++x) {

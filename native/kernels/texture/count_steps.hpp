@@ -19,11 +19,6 @@ enum KeyKind {
   kKeyKinds
 };
 
-// Counters, and their places, have 32 bits. Only tables of tens of gigabytes would need more.
-inline void check_countable(Index largest) {
-  if (largest > UINT32_MAX) fail("window is too large to count pairs in; use a smaller one");
-}
-
 // What one more key adds to the sums, in a table that has a part for each kind of key.
 //
 // A counter is a place in the table. It is in words of 8 bytes, which is the most that an x86
@@ -36,7 +31,7 @@ class CountSteps {
   static constexpr Index kMostAtOnce = 128;
   static constexpr uint32_t kWordsPerStep = 2;
 
-  // Makes the parts for the kinds that are `wanted`.
+  // Makes the parts for the kinds that are `wanted`. Any table at all has the part for kDoubled.
   CountSteps(Context& context, Index most_pairs, const bool (&wanted)[kKeyKinds]) {
     Index length = 1;  // place 0 is a step of nothing
     for (int kind = 0; kind < kKeyKinds; ++kind) {
@@ -44,7 +39,10 @@ class CountSteps {
       if (wanted[kind]) length += kind < kSingle ? most_pairs : 2 * most_pairs;
     }
     if (!wanted[kDoubled]) return;
-    check_countable(length * kWordsPerStep);
+    // Only a table of over 30 GB is beyond a counter's 32 bits.
+    if (length * kWordsPerStep > UINT32_MAX) {
+      fail("window is too large for entropies, asm and energy; use a smaller one");
+    }
     steps_.assign(length, CountStep{});
     whole_terms_.assign(most_pairs + 1, 0);
 

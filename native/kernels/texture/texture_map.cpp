@@ -136,23 +136,25 @@ class TileMapper {
   }
 
   void write_nothing() const {
+    Pacer pacer(job_.context);
     for (Index f = 0; f < job_.wanted.count; ++f) {
       for (Index y = 0; y < tile_.length(1); ++y) {
         float* out = out_ + f * map_size_ + start_of_row(y);
         cover_row(tile_.length(2), job_.axes.strides[2], [=](Index, Index place, auto lanes) {
           store(out + place, float(kNaN) - Vec<float, lanes>{});
         });
+        pacer.count(tile_.length(2));
       }
     }
   }
 
   bool is_masked_out() const {
     if (!mask_) return false;
+    const Index width = tile_.length(2), stride = job_.axes.strides[2];
     for (Index y = 0; y < tile_.length(1); ++y) {
       const uint8_t* row = mask_ + start_of_row(y);
       uint8_t in_use = 0;
-      for (Index x = 0, width = tile_.length(2); x < width; ++x)
-        in_use |= row[x * job_.axes.strides[2]];
+      for (Index x = 0; x < width; ++x) in_use |= row[x * stride];
       if (in_use) return false;
     }
     return true;
@@ -186,11 +188,10 @@ Tiling choose_tiles(const MapJob& job) {
   constexpr Index kSmallHeight = 32, kSmallWidth = 256, kLargeHeight = 128, kLargeWidth = 1024;
   // Windows are filled from empty at a tile's edge, and it must be long enough to pay for that.
   constexpr Index kRadiiPerSide = 8;
+  const Index *shape = job.axes.shape, *radii = job.axes.radii;
   const bool is_small = job.needs.any_counting() || job.texture.offsets.shape[0] > 1;
-  const Index height =
-      is_small ? kSmallHeight : max(kLargeHeight, kRadiiPerSide * job.axes.radii[1]);
-  const Index width = max(is_small ? kSmallWidth : kLargeWidth, kRadiiPerSide * job.axes.radii[2]);
-  const Index* shape = job.axes.shape;
+  const Index height = is_small ? kSmallHeight : max(kLargeHeight, kRadiiPerSide * radii[1]);
+  const Index width = max(is_small ? kSmallWidth : kLargeWidth, kRadiiPerSide * radii[2]);
   return {cut(shape[1], height, WindowCounts::kTallestBand), cut(shape[2], width, padded(1))};
 }
 
@@ -211,15 +212,15 @@ void texture_map(Context& context, const Texture& texture, const Index radii[3],
   const Tiling tiling = choose_tiles(job);
   const Chunks &rows = tiling.rows, &columns = tiling.columns;
   const Index tiles_per_plane = rows.count() * columns.count();
-  parallel_region(
-      context, job.axes.shape[0] * tiles_per_plane, nanoseconds(job), [&](Tasks& tasks) {
-        TileMapper mapper(job, out);
-        for (Index task; tasks.next(task);) {
-          const Index z = task / tiles_per_plane, tile = task % tiles_per_plane;
-          const Index y = tile / columns.count(), x = tile % columns.count();
-          mapper.map({{z, rows.begin(y), columns.begin(x)}, {z + 1, rows.end(y), columns.end(x)}});
-        }
-      });
+  const Index tiles = job.axes.shape[0] * tiles_per_plane;
+  parallel_region(context, tiles, nanoseconds(job), [&](Tasks& tasks) {
+    TileMapper mapper(job, out);
+    for (Index task; tasks.next(task);) {
+      const Index z = task / tiles_per_plane, tile = task % tiles_per_plane;
+      const Index y = tile / columns.count(), x = tile % columns.count();
+      mapper.map({{z, rows.begin(y), columns.begin(x)}, {z + 1, rows.end(y), columns.end(x)}});
+    }
+  });
 }
 
 }  // namespace imkern::IMKERN_ISA

@@ -30,7 +30,7 @@ struct Span {
 
 // What can be read of a pair of levels i and j. Each is 0 where either pixel is masked.
 enum Quantity {
-  kInUse,            // 1
+  kInUse,            // -1, as a comparison of vectors gives it
   kLevelSum,         // i + j
   kLevelDifference,  // |i - j|
   kTablePlace,       // |i - j| + 1
@@ -134,7 +134,7 @@ class TilePairs {
     read_quantity(kLevelDifference, [](auto i, auto j) { return abs(i - j); });
     read_quantity(kTablePlace, [](auto i, auto j) { return abs(i - j) + 1; });
     const bool has_others = row[kLevelSum] || row[kLevelDifference] || row[kTablePlace];
-    if (!kMasked || !has_others) read_quantity(kInUse, [](auto i, auto) { return 0 * i + 1; });
+    if (!kMasked || !has_others) read_quantity(kInUse, [](auto i, auto) { return ~decltype(i){}; });
   }
 
   // With a mask this also says which pairs are `in_use`, which is then always wanted.
@@ -145,12 +145,13 @@ class TilePairs {
     const Index to_partner = to_partner_;
     cover_row(width(), axes_.strides[2], [=](Index x, Index place, auto lanes) {
       const Index partner = place + to_partner;
-      auto found = of_levels(widen(load_lanes<lanes>(levels + place)),
-                             widen(load_lanes<lanes>(levels + partner)));
+      const auto at = [=](const auto* pixels, Index i) {
+        return widen(load_lanes<lanes>(pixels + i));
+      };
+      auto found = of_levels(at(levels, place), at(levels, partner));
       if constexpr (kMasked) {
-        const auto both = min(load_lanes<lanes>(mask + place), load_lanes<lanes>(mask + partner));
-        const auto keep = widen(both) > 0;
-        store(in_use + x, keep & 1);
+        const auto keep = min(at(mask, place), at(mask, partner)) > 0;
+        store(in_use + x, keep);
         found &= keep;
       }
       store(values + x, found);

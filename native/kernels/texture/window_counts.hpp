@@ -112,11 +112,10 @@ class WindowCounts {
       const Span rows = pairs_.window_rows(y + w);
       Vec<Counter, kBytesPerKey / sizeof(Counter)> lane{};
       lane[w] = ~Counter{};
-      for (Index row = (rows.begin - top) * keys_per_pair_; row < (rows.end - top) * keys_per_pair_;
-           ++row) {
-        holders_[row] |= Counters(lane);
-      }
-      slots_ = max(slots_, rows.length() * keys_per_pair_);
+      Counters* holders = holders_.data() + (rows.begin - top) * keys_per_pair_;
+      const Index height = rows.length() * keys_per_pair_;
+      for (Index row = 0; row < height; ++row) holders[row] |= Counters(lane);
+      slots_ = max(slots_, height);
     }
   }
 
@@ -135,15 +134,21 @@ class WindowCounts {
 
     for (Index move = 0; move <= moves; ++move) {
       // A move's steps are looked up during the next, so there is one more that counts nothing.
+      constexpr Index kNoColumn = -1;
       const Index x = move - lead, done = max<Index>(0, move - 1);
       CountStep changes[kBand] = {};
-      pass<Counter, kLeaving>(move < moves ? x + reach.begin - 1 : -1, done, changes);
-      pass<Counter, kEntering>(move < moves ? x + reach.end - 1 : -1, done, changes);
+      pass<Counter, kLeaving>(move < moves ? x + reach.begin - 1 : kNoColumn, done, changes);
+      pass<Counter, kEntering>(move < moves ? x + reach.end - 1 : kNoColumn, done, changes);
       CountStep* out = &changes_[done];
       unroll<kBand>([&](auto w) { out[w * moves] = changes[w]; });
       pacer_.count(slots_);
     }
+    empty_counters<Counter>();
+  }
 
+  // Takes back the keys that the band's last windows hold.
+  template <class Counter>
+  void empty_counters() {
     const Span last = pairs_.window_columns(pairs_.windows_across() - 1);
     for (Index row = 0; row < holders_.size(); ++row) {
       for (Index x = last.begin; x < last.end; ++x) {
@@ -191,6 +196,7 @@ class WindowCounts {
       });
     };
 
+    // The first rows fill the slots. A tall window's steps are spilled before they can overflow.
     for (Index slot = 0; slot < slots;) {
       const Index end = min(slots, slot + CountSteps::kMostAtOnce);
       for (; slot < end; ++slot) {
@@ -203,6 +209,7 @@ class WindowCounts {
         changes[w][0] = 0;
       });
     }
+    // The other rows fill the lanes that those left empty.
     for (Index row = slots, slot = 0; is_in_grid && row < rows; ++row) {
       notes[slot] |= count_row(row);
       if (++slot == slots) slot = 0;
@@ -226,7 +233,7 @@ class WindowCounts {
   Buffer<Counters> holders_;  // for each row, all ones in the lanes of the windows that hold it
   Index slots_ = 0, moves_ = 0;
   Buffer<Counters> notes_[2];  // by edge, then by slot
-  bool has_notes_[2] = {};
+  bool has_notes_[2] = {};     // whether that edge counted a column in the last move
   Buffer<CountStep> changes_;  // by window, then by move
   Buffer<Wide> spills_;        // the same, for a tall window's Σ e ln e
 };

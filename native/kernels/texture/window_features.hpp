@@ -155,6 +155,7 @@ class WindowFeatures {
  public:
   explicit WindowFeatures(const MapJob& job)
       : job_(job),
+        pacer_(job.context),
         pairs_(job.context, job.texture, job.axes),
         sums_(job.needs.terms, pairs_),
         of_sums_(&sums_[kS1]),
@@ -174,6 +175,7 @@ class WindowFeatures {
 
   // Takes the tile's rows in turn, from 0.
   void move_to(Index y) {
+    pacer_.count(pairs_.windows_across());
     sums_.move_to(pairs_.window_rows(y));
     if (job_.needs.any_distribution()) distributions_.move_to(y, pair_counts());
     if (job_.afresh.count) matrices_.move_to(y, pair_counts());
@@ -236,7 +238,7 @@ class WindowFeatures {
         return entropy(kDifference);
       case Feature::imc1:
         return of_information([](double information, double margin) {
-          return margin > 0 ? -information / margin : 0;
+          return margin > 0 ? 0 - information / margin : 0;
         });
       case Feature::imc2:
         return of_information([](double information, double) {
@@ -336,6 +338,7 @@ class WindowFeatures {
   }
 
   const MapJob& job_;
+  Pacer pacer_;
   TilePairs pairs_;
   WindowSums sums_;
   WindowMoments of_sums_, of_differences_;

@@ -45,7 +45,7 @@ class Terms {
   bool is_wanted(int summand) const { return wanted_[summand]; }
   const Term& operator[](int summand) const { return terms_[summand]; }
   Index most_pairs() const { return most_pairs_; }
-  Term of_counting() const { return power(kInUse, 1, 1); }
+  Term of_counting() const { return power(kInUse, 1, 2); }  // (-1)² for each pair in use
 
   // Weights are in fixed point. This is what a 1 in their sum is worth.
   double resolution(Summand summand) const { return resolutions_[summand]; }
