@@ -1,4 +1,7 @@
 cdef extern from "imkern/kernels.hpp" nogil:
+    enum class Filter "imkern::Filter":
+        pass
+
     void run_reconstruct "imkern::active_kernels().reconstruct"(
         cpp.Context&, View, View, View, View, View, cpp.Method, View
     ) except +
@@ -9,8 +12,12 @@ cdef extern from "imkern/kernels.hpp" nogil:
         cpp.Context&, View, View, View, View
     ) except +
     void run_extreme_filter "imkern::active_kernels().extreme_filter"(
-        cpp.Context&, View, View, View, cpp.Method, View
+        cpp.Context&, View, View, View, Filter, View
     ) except +
+
+
+# In the order of `Filter`.
+cdef tuple FILTERS = ("dilation", "erosion", "opening", "closing", "white_tophat", "black_tophat")
 
 
 cdef cpp.Method method_of(str name) noexcept:
@@ -55,12 +62,12 @@ def fill_holes(image, valid, footprint, out, int workers):
         run_fill_holes(call.context[0], image_, valid_, footprint_, out_)
 
 
-def extreme_filter(image, valid, footprint, out, str method, int workers):
+def extreme_filter(image, valid, footprint, out, str name, int workers):
     call = Call(workers)
     cdef View image_ = call.read(image)
     cdef View valid_ = call.read(valid)
     cdef View footprint_ = call.read(footprint)
-    cdef cpp.Method method_ = method_of(method)
+    cdef Filter filter_ = <Filter><int>FILTERS.index(name)
     cdef View out_ = call.write(out)
     with nogil:
-        run_extreme_filter(call.context[0], image_, valid_, footprint_, method_, out_)
+        run_extreme_filter(call.context[0], image_, valid_, footprint_, filter_, out_)

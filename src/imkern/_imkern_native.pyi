@@ -112,5 +112,5 @@ def texture_map(
     texture: Texture, radii: Sequence[int], wanted: Wanted, out: Array, workers: int
 ) -> None: ...
 def extreme_filter(
-    image: Array, valid: Array | None, footprint: Array, out: Array, method: str, workers: int
+    image: Array, valid: Array | None, footprint: Array, out: Array, name: str, workers: int
 ) -> None: ...

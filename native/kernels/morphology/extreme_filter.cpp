@@ -1,204 +1,249 @@
-// Dilation and erosion by any flat footprint, from its chords (Urbach and Wilkinson, 2008).
+// Erosion, dilation, and the filters made of them, by any flat footprint.
 //
-// Each row of the image is read once for a block of the output. Its running maximum is grown from
-// one chord length to the next, and at each length is merged into the output rows that those chords
-// serve. Scratch is one row and one block, whatever the footprint.
+// The image is cut into tiles, and each tile flows as a stream of rows through a network of running
+// maxima that is planned from the footprint. An opening or closing is two networks in a row, with
+// no image between them. The steps have a file each:
+//
+//   filter_layout.hpp     which axis makes the rows, and whether channels are interleaved in them
+//   filter_tiles.hpp      the tiles, and their streams
+//   filter_network.hpp    the plan for a footprint
+//   filter_pipeline.hpp   running that plan
+//   filter_keys.hpp       values as keys; filter_bits.hpp, as single bits
+//   filter_transfers.hpp  from the image to keys and back; filter_rows.hpp, with any strides
 #include "core/isa.hpp"
-#include "core/reader.hpp"
-#include "core/simd.hpp"
-#include "kernels/common/order.hpp"
-#include "kernels/morphology/errors.hpp"
+#include "kernels/morphology/filter_bits.hpp"
+#include "kernels/morphology/filter_keys.hpp"
+#include "kernels/morphology/filter_transfers.hpp"
 #include "kernels/morphology/footprint.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
 
-// The output at (y, x) sees `length` pixels from (y + row, x + start).
-struct Chord {
-  Index row, start, length;
+const Transfers& transfers_for(DType dtype) {
+  if (dtype == DType::Bool) return kTransfers<BitKeys>;
+  if (dtype == DType::F32) return kTransfers<LaneKeys<float>>;
+  if (dtype == DType::F64) return kTransfers<LaneKeys<double>>;
+  if (itemsize(dtype) == 1) return kTransfers<LaneKeys<uint8_t>>;
+  if (itemsize(dtype) == 2) return kTransfers<LaneKeys<int16_t>>;
+  if (itemsize(dtype) == 4) return kTransfers<LaneKeys<int32_t>>;
+  return kTransfers<LaneKeys<int64_t>>;
+}
+
+constexpr Strides kAbsent{};
+
+// What all the workers share.
+struct Job {
+  const Transfers& transfers;
+  const Layout& layout;
+  Tiles tiles;
+  Strides image, valid, out;
+  Index values;
+  bool subtracts;
 };
 
-// A footprint as sheets: its chords for each offset along the axes before the last two.
-class Chords {
- public:
-  Chords(const View& footprint, const Index* image_shape, bool reflect)
-      : outer_axes(max(0, footprint.ndim - 2)) {
-    const Index sign = reflect ? -1 : 1, last = footprint.ndim - 1;
-    Buffer<Chord> found;
-    for_each_chord(footprint, image_shape, [&](const Index* offset, Index length) {
-      bool same_sheet = found.size() > 0;
-      for (int axis = 0; axis < outer_axes && same_sheet; ++axis) {
-        same_sheet = sheet_offsets.end()[axis - outer_axes] == sign * offset[axis];
-      }
-      if (!same_sheet) {
-        sheet_starts.push(found.size());
-        for (int axis = 0; axis < outer_axes; ++axis) sheet_offsets.push(sign * offset[axis]);
-      }
-      const Chord chord{last ? sign * offset[last - 1] : 0,
-                        reflect ? 1 - offset[last] - length : offset[last], length};
-      found.push(chord);
-      bool own_plane = true;
-      for (int axis = 0; axis < outer_axes; ++axis) own_plane &= offset[axis] == 0;
-      sees_own_plane |= own_plane;
-      up = max(up, -chord.row), down = max(down, chord.row);
-      left = max(left, -chord.start), right = max(right, chord.start + length - 1);
-    });
-    sheet_starts.push(found.size());
+// One erosion or dilation.
+struct Pass {
+  Method method;
+  Network network;
+};
 
-    Buffer<double> lengths;
-    Buffer<int32_t> order;
-    for (const Chord& chord : found)
-      order.push(int32_t(lengths.size())), lengths.push(chord.length);
-    for (Index s = 0; s < sheets(); ++s) {
-      sort_by(lengths.data(), &order[sheet_starts[s]], sheet_starts[s + 1] - sheet_starts[s]);
+// Erosion looks along the footprint's offsets, and dilation against them.
+Pass plan_pass(const Job& job, Method method) {
+  const Layout& layout = job.layout;
+  Buffer<EvenRun> chords(size(layout.footprint()) / layout.footprint().shape[layout.axes - 1]);
+  chords.reset(0);
+  for_each_chord(layout.footprint(), layout.sides, [&](const Index* offset, Index length) {
+    const Index row = job.tiles.rows_in(offset), x = offset[layout.axes - 1];
+    const Shift along{row, x * layout.channels}, against{-row, (1 - length - x) * layout.channels};
+    chords.push({method == Method::Erosion ? along : against, length});
+  });
+  for (Index i = 0; method == Method::Dilation && i < chords.size() / 2; ++i) {
+    swap(chords[i], chords[chords.size() - 1 - i]);
+  }
+  return {method, Network(chords, layout.channels, job.tiles.row_bytes())};
+}
+
+// A batch should be long enough to hide the cost of starting each table, yet leave room in the
+// first-level cache for the rows that the footprint spans.
+Batch plan_batch(const Tiles& tiles, Index key_bits) {
+  constexpr Index kUsualBytes = 3000, kLongBytes = 4500;
+  const bool has_room = tiles.spanned_bytes() <= kLongBytes && !tiles.has_strips();
+  const Index row_bytes = tiles.row_bytes(), total = tiles.rows_in_stream();
+  const Index nearest = ((has_room ? kLongBytes : kUsualBytes) + row_bytes / 2) / row_bytes;
+  Index rows = ceil_div(total, ceil_div(total, max<Index>(1, nearest)));
+  while (rows * row_bytes % kVectorBytes) ++rows;
+  return {rows, row_bytes, key_bits};
+}
+
+// A pass, with one worker's rings for it. It gives out rows `lag.row` above those that it takes in.
+struct Stage {
+  Stage(const Job& job, const Pass& pass, Batch batch, const Strides& source)
+      : transfer{job.image.dtype, pass.method, job.tiles.pitch()},
+        lag(pass.network.lag()),
+        pipeline(pass.network, batch, job.transfers.combine),
+        inlet(job.layout, job.tiles, source, job.valid, kAbsent, batch.rows) {}
+
+  Span input_for(Span output) const {
+    return {output.begin + lag.row - pipeline.depth(), output.end + lag.row};
+  }
+
+  Transfer transfer;
+  Shift lag;
+  Pipeline pipeline;
+  Walk inlet;
+};
+
+// Takes tiles through one or two stages. Rows are numbered along a tile's stream.
+class Worker {
+ public:
+  Worker(const Job& job, Batch batch, Stage& first, Stage* second)
+      : job_(job),
+        batch_(batch),
+        fetches_early_(fetches_early(job, batch)),
+        first_(first),
+        second_(second),
+        last_(second ? *second : first),
+        outlet_(job.layout, job.tiles, job.subtracts || job.valid.data ? job.image : kAbsent,
+                job.valid, job.out, batch.rows) {}
+
+  void filter_tile(Index tile, Context& context, Index batches_per_checkpoint) {
+    Box own, read;
+    job_.tiles.find(tile, own, read);
+    const Span wanted = job_.tiles.rows_of(read, own);
+    const Span between = second_ ? second_->input_for(wanted) : wanted;
+    const Span input = first_.input_for(between);
+    const Index first_lag = first_.lag.row, lag = first_lag + (second_ ? second_->lag.row : 0);
+    const int across = job_.layout.axes - 1;
+    const Index halo = (own.begin[across] - read.begin[across]) * job_.layout.channels;
+    const Index width = (own.end[across] - own.begin[across]) * job_.layout.channels;
+    const bool write_at_once = !job_.subtracts && width >= job_.transfers.unit &&
+                               job_.transfers.combine_and_write[last_.pipeline.last_count()];
+    last_.pipeline.leave_last_step(write_at_once);
+
+    // All the tile's own rows are read, as a NaN is an error even where the footprint misses it.
+    Index top = min(input.begin, wanted.begin);
+    first_.inlet.start(read, read, top);
+    if (second_) second_->inlet.start(read, read, top - first_lag);
+    outlet_.start(read, own, top - lag);
+    for (Index countdown = batches_per_checkpoint; top < input.end; top += batch_.rows) {
+      if (--countdown == 0) context.checkpoint(), countdown = batches_per_checkpoint;
+      fill(first_, nullptr);
+      const uintptr_t input_soon = soon(first_.inlet.image), output_soon = soon(outlet_.out);
+      first_.pipeline.run(between.begin - top + first_lag, between.end - top + first_lag,
+                          input_soon, second_ ? 0 : output_soon);
+      if (second_) {
+        fill(*second_, &first_);
+        second_->pipeline.run(wanted.begin - top + lag, wanted.end - top + lag, output_soon, 0);
+      }
+      write(halo, write_at_once);
     }
-    for (const int32_t i : order) chords.push(found[i]);
-  }
-
-  Index sheets() const { return sheet_starts.size() - 1; }
-
-  int outer_axes;
-  Buffer<Chord> chords;  // sheet by sheet, shortest first
-  Buffer<Index> sheet_starts, sheet_offsets;
-  Index up = 0, down = 0, left = 0, right = 0;
-  bool sees_own_plane = false;
-};
-
-template <class Key>
-class Filter {
- public:
-  Filter(Context& context, const View& image, const View& valid, const View& footprint,
-         Method method, const View& out)
-      : context_(context),
-        image_(image),
-        valid_(valid),
-        target_(out),
-        order_(image.dtype, method == Method::Erosion),
-        footprint_(footprint, image.shape, method == Method::Dilation),
-        height_(image.ndim > 1 ? image.shape[image.ndim - 2] : 1),
-        width_(image.shape[image.ndim - 1]) {
-    // The output rows in use at one time should stay in the first-level cache, yet a block must be
-    // large beside the margins that it reads.
-    const Index tall = footprint_.up + footprint_.down + 1;
-    const Index wide = max(max<Index>(32768 / tall, 512) / Index(sizeof(Key)),
-                           2 * (footprint_.left + footprint_.right));
-    strips_ = {width_, round_up(ceil_div(width_, ceil_div(width_, wide)), kLanes<Key>)};
-    bands_ = {height_, min(height_, max<Index>(6 * tall, 65536 / sizeof(Key) / strips_.length))};
-  }
-
-  void run() {
-    const Index blocks = bands_.count() * strips_.count(), planes = size(image_) / height_ / width_;
-    const double cost = 0.4 * (footprint_.chords.size() + 10) * size(image_) / kLanes<Key>;
-    parallel_region(context_, planes * blocks, cost, [&](Tasks& tasks) {
-      const Index span = footprint_.left + strips_.length + footprint_.right + 2 * kLanes<Key>;
-      Scratch scratch{RawReader<Key>(image_, span), MaskReader(valid_, span), Buffer<Key>(span),
-                      Buffer<Key>(bands_.length * stride())};
-      for (Index task; tasks.next(task);) {
-        filter_block(task / blocks, task % blocks / strips_.count(), task % strips_.count(),
-                     scratch);
-      }
-    });
   }
 
  private:
-  struct Scratch {
-    RawReader<Key> source;
-    MaskReader valid;
-    Buffer<Key> line, block;
-  };
-
-  Index stride() const { return strips_.length + 64 / sizeof(Key); }
-
-  // The plane that a sheet reads for this one, or -1 if that is outside the image.
-  Index source_plane(Index plane, Index sheet) const {
-    Index source = 0, step = 1;
-    for (int axis = footprint_.outer_axes - 1; axis >= 0; --axis) {
-      const Index side = image_.shape[axis];
-      const Index at =
-          plane / step % side + footprint_.sheet_offsets[sheet * footprint_.outer_axes + axis];
-      if (at < 0 || at >= side) return -1;
-      source += at * step;
-      step *= side;
-    }
-    return source;
+  // What the tables should fetch while they are made. An image that the caches can hold is quicker
+  // without, and the next batch must be one piece of memory, as long as the keys.
+  static bool fetches_early(const Job& job, Batch batch) {
+    constexpr Index kCachedBytes = 5 << 20;
+    return job.values * batch.key_bits / 8 > kCachedBytes && batch.key_bits > 1 &&
+           (batch.rows == 1 || !job.tiles.has_strips());
   }
 
-  void filter_block(Index plane, Index band, Index strip, Scratch& scratch) const {
-    const Index top = bands_.begin(band), rows = bands_.size(band);
-    const Index x = strips_.begin(strip), columns = strips_.size(strip);
-    Key* block = scratch.block.data();
-    fill(block, rows * stride(), order_.lowest);
-    for (Index sheet = 0; sheet < footprint_.sheets(); ++sheet) {
-      const Index source = source_plane(plane, sheet);
-      const Index end = source < 0 ? 0 : min(height_, top + rows + footprint_.down);
-      for (Index y = max<Index>(0, top - footprint_.up); y < end; ++y) {
-        if (footprint_.chords.size() > 128) context_.checkpoint();
-        read_line((source * height_ + y) * width_, x, scratch);
-        merge_line(sheet, y - top, rows, columns, scratch.line.data(), block);
+  uintptr_t soon(const RowAccess& rows) const {
+    constexpr Index kBatchesAhead = 4;
+    return fetches_early_ ? rows.further_on(kBatchesAhead) : 0;
+  }
+
+  // Gives a stage its next batch: from the stage before, or else from the image.
+  void fill(Stage& stage, const Stage* earlier) {
+    uint8_t* keys = stage.pipeline.advance();
+    Walk& walk = stage.inlet;
+    for (Index row = 0; row < batch_.rows; row += walk.rows) {
+      walk.next(batch_.rows - row);
+      const Index at = row * batch_.row_bytes;
+      if (!walk.inside) {
+        job_.transfers.clear(keys + at, walk.rows * stage.transfer.pitch);
+      } else if (earlier) {
+        job_.transfers.turn(stage.transfer, walk, earlier->pipeline.output() + at,
+                            earlier->lag.column, keys + at);
+      } else {
+        job_.transfers.read(stage.transfer, walk, keys + at);
       }
     }
-    for (Index row = 0; row < rows; ++row) {
-      // A NaN is an error even where the footprint misses it.
-      if (!footprint_.sees_own_plane) read_line((plane * height_ + top + row) * width_, x, scratch);
-      const Index first = (plane * height_ + top + row) * width_ + x;
-      const uint8_t* valid = scratch.valid.read(first, columns);
-      const Key* originals = valid ? scratch.source.read(first, columns) : nullptr;
-      order_.decode(block + row * stride(), valid, originals, columns);
-      target_.write(first, columns, block + row * stride());
-    }
   }
 
-  // Fills the line with the keys from column x - left on, and zeros beyond the image.
-  void read_line(Index row_start, Index x, Scratch& scratch) const {
-    const Index first = max<Index>(0, x - footprint_.left), before = first - x + footprint_.left;
-    const Index count = min(width_ - first, scratch.line.size() - before);
-    Key* line = scratch.line.data();
-    const Key* values = scratch.source.read(row_start + first, count);
-    prefetch(values, 2 * width_ * sizeof(Key), count * sizeof(Key));
-    fill<Key>(line, before, 0);
-    const uint8_t* valid = scratch.valid.read(row_start + first, count);
-    if (!order_.encode(values, valid, order_.lowest, count, line + before)) fail(kImageHoldsNaN);
-    fill<Key>(line + before + count, scratch.line.size() - before - count, 0);
-  }
-
-  void merge_line(Index sheet, Index y, Index rows, Index columns, Key* line, Key* block) const {
-    const Index span = footprint_.left + columns + footprint_.right;
-    const Chord* chord = &footprint_.chords[footprint_.sheet_starts[sheet]];
-    const Chord* end = &footprint_.chords[footprint_.sheet_starts[sheet + 1]];
-    for (Index length = 1; chord < end; ++chord) {
-      const Index row = y - chord->row;
-      if (row < 0 || row >= rows) continue;
-      while (length < chord->length) {
-        const Index step = min(length, chord->length - length);
-        length += step;
-        merge(line, line + step, span - length + 1);
+  void write(Index halo, bool at_once) {
+    const Transfers& transfers = job_.transfers;
+    const Pipeline& pipeline = last_.pipeline;
+    const Index first = last_.lag.column + halo;
+    for (Index row = 0; row < batch_.rows; row += outlet_.rows) {
+      outlet_.next(batch_.rows - row);
+      if (!outlet_.inside) continue;
+      const Index at = row * batch_.row_bytes;
+      if (at_once) {
+        transfers.combine_and_write[pipeline.last_count()](
+            last_.transfer, outlet_, pipeline.last_sources(), at + first * batch_.key_bits / 8);
+      } else {
+        const auto write_rows = job_.subtracts ? transfers.write_difference : transfers.write;
+        write_rows(last_.transfer, outlet_, pipeline.output() + at, first);
       }
-      merge(block + row * stride(), line + footprint_.left + chord->start, columns);
+      outlet_.out.finish(outlet_.rows);
     }
   }
 
-  static void merge(Key* into, const Key* from, Index count) {
-#pragma GCC unroll 2
-    for (Index i = 0; i < count; i += kLanes<Key>)
-      store(into + i, max(load(into + i), load(from + i)));
-  }
-
-  Context& context_;
-  const View &image_, &valid_;
-  Strided target_;
-  Order<Key> order_;
-  Chords footprint_;
-  Index height_, width_;
-  Chunks bands_, strips_;
+  const Job& job_;
+  Batch batch_;
+  bool fetches_early_;
+  Stage &first_, *second_, &last_;
+  Walk outlet_;
 };
+
+void run_passes(Context& context, Job& job, const Pass& first, const Pass* second) {
+  // Rough times in nanoseconds, for a vector.
+  constexpr double kTap = 0.3, kReadAndWrite = 2.5, kBetweenCheckpoints = 1e6;
+  const Index taps = first.network.taps().size() + (second ? second->network.taps().size() : 0);
+  const Index image_bits = 8 * itemsize(job.image.dtype);
+  const double per_byte =
+      (kTap * taps + kReadAndWrite * image_bits / job.transfers.key_bits) / kVectorBytes;
+  const double cost = per_byte * job.values * job.transfers.key_bits / 8;
+  job.tiles.share_among(team_size(context, job.values, cost));
+
+  const Batch batch = plan_batch(job.tiles, job.transfers.key_bits);
+  const Index batches_per_checkpoint = 1 + Index(kBetweenCheckpoints / (per_byte * batch.bytes()));
+  parallel_region(context, job.tiles.count(), cost, [&](Tasks& tasks) {
+    Stage first_stage(job, first, batch, job.image);
+    const auto take_tiles = [&](Stage* second_stage) {
+      Worker worker(job, batch, first_stage, second_stage);
+      for (Index tile; tasks.next(tile);) worker.filter_tile(tile, context, batches_per_checkpoint);
+    };
+    if (!second) return take_tiles(nullptr);
+    Stage second_stage(job, *second, batch, kAbsent);
+    take_tiles(&second_stage);
+  });
+}
 
 }  // namespace
 
 void extreme_filter(Context& context, const View& image, const View& valid, const View& footprint,
-                    Method method, const View& out) {
-  visit_width(image.dtype, [&](auto zero) {
-    Filter<decltype(zero)>(context, image, valid, footprint, method, out).run();
-  });
+                    Filter filter, const View& out) {
+  const bool subtracts = filter == Filter::WhiteTopHat || filter == Filter::BlackTopHat;
+  const bool two_passes = filter != Filter::Erosion && filter != Filter::Dilation;
+  const bool erodes_first =
+      filter == Filter::Erosion || filter == Filter::Opening || filter == Filter::WhiteTopHat;
+
+  const Transfers& transfers = transfers_for(image.dtype);
+  const Layout layout(out, footprint);
+  Job job{transfers,
+          layout,
+          Tiles(layout, 1 + two_passes, transfers.key_bits, transfers.unit),
+          layout.strides_of(image),
+          layout.strides_of(valid),
+          layout.strides_of(out),
+          size(image),
+          subtracts};
+  const Pass first = plan_pass(job, erodes_first ? Method::Erosion : Method::Dilation);
+  if (!two_passes) return run_passes(context, job, first, nullptr);
+  const Pass second = plan_pass(job, erodes_first ? Method::Dilation : Method::Erosion);
+  run_passes(context, job, first, &second);
 }
 
 }  // namespace imkern::IMKERN_ISA

@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _imkern_native as native
-from .._core.arrays import Array, masked_like
+from .._core.arrays import Array, masked_like, without_half
 from .._core.runtime import worker_count
-from ._args import TOP_HAT_OVERFLOWS, Image, check_image
+from ._args import Image, check_image
 from ._args_footprints import Footprint, check_footprint
-from ._layout import along_best_axis
 
 OPENING, CLOSING = ("erosion", "dilation"), ("dilation", "erosion")
 
@@ -55,7 +54,7 @@ def erode(
     >>> ik.erode([5, 3, 8, 9, 7], [1, 1, 1])
     array([3, 3, 3, 7, 7])
     """
-    return _filter(image, footprint, ("erosion",), mask, channel_axis, workers)
+    return _filter(image, footprint, "erosion", mask, channel_axis, workers)
 
 
 def dilate(
@@ -73,7 +72,7 @@ def dilate(
     >>> ik.dilate([0, 0, 4, 0, 0], [0, 1, 1])
     array([0, 0, 4, 4, 0])
     """
-    return _filter(image, footprint, ("dilation",), mask, channel_axis, workers)
+    return _filter(image, footprint, "dilation", mask, channel_axis, workers)
 
 
 def opening(
@@ -91,7 +90,7 @@ def opening(
     >>> ik.opening([0, 7, 0, 5, 6, 5, 0], [1, 1, 1])
     array([0, 0, 0, 5, 5, 5, 0])
     """
-    return _filter(image, footprint, OPENING, mask, channel_axis, workers)
+    return _filter(image, footprint, "opening", mask, channel_axis, workers)
 
 
 def closing(
@@ -109,7 +108,7 @@ def closing(
     >>> ik.closing([5, 0, 5, 1, 1, 1, 5], [1, 1, 1])
     array([5, 5, 5, 1, 1, 1, 5])
     """
-    return _filter(image, footprint, CLOSING, mask, channel_axis, workers)
+    return _filter(image, footprint, "closing", mask, channel_axis, workers)
 
 
 def white_tophat(
@@ -130,10 +129,7 @@ def white_tophat(
     >>> ik.white_tophat([1, 8, 1, 5, 6, 5, 1], [1, 1, 1])
     array([0, 7, 0, 0, 1, 0, 0])
     """
-    threads = worker_count(workers)
-    source = check_image(image, mask, channel_axis)
-    opened = flat_filter(source, check_footprint(footprint, source), OPENING, threads)
-    return masked_like(_difference(source.pixels, opened, source), image)
+    return _filter(image, footprint, "white_tophat", mask, channel_axis, workers)
 
 
 def black_tophat(
@@ -151,50 +147,39 @@ def black_tophat(
     >>> ik.black_tophat([5, 0, 5, 1, 1, 1, 5], [1, 1, 1])
     array([0, 5, 0, 0, 0, 0, 0])
     """
-    threads = worker_count(workers)
-    source = check_image(image, mask, channel_axis)
-    closed = flat_filter(source, check_footprint(footprint, source), CLOSING, threads)
-    return masked_like(_difference(closed, source.pixels, source), image)
+    return _filter(image, footprint, "black_tophat", mask, channel_axis, workers)
 
 
 def _filter(
     image: ArrayLike,
     footprint: Footprint,
-    methods: tuple[str, ...],
+    name: str,
     mask: ArrayLike | None,
     channel_axis: int | None,
     workers: int | None,
 ) -> Array:
-    threads = worker_count(workers)
     source = check_image(image, mask, channel_axis)
-    result = flat_filter(source, check_footprint(footprint, source), methods, threads)
-    return masked_like(result, image)
+    shape = check_footprint(footprint, source)
+    # No footprint costs as much as a nanosecond for each of its pixels and each byte of the image.
+    threads = worker_count(workers, source.pixels.nbytes * shape.size)
+    return masked_like(_run(source, shape, name, threads), image)
 
 
 def flat_filter(image: Image, footprint: Array, methods: tuple[str, ...], threads: int) -> Array:
     """Erode or dilate by each of the methods in turn. The arguments have been checked."""
-
-    def kernel(source: Array, valid: Array | None, shape: Array, out: Array) -> None:
-        for method in methods[:-1]:
-            between = np.empty(out.shape, out.dtype)
-            native.extreme_filter(source, valid, shape, between, method, threads)
-            source = between
-        native.extreme_filter(source, valid, shape, out, methods[-1], threads)
-
-    return along_best_axis(kernel, image.pixels, [image.valid], footprint)
+    if methods in (OPENING, CLOSING):
+        return _run(image, footprint, "opening" if methods == OPENING else "closing", threads)
+    for method in methods:
+        image = image.holding(_run(image, footprint, method, threads))
+    return image.pixels
 
 
-def _difference(high: Array, low: Array, image: Image) -> Array:
-    """Return high - low, with the image's own values where it is missing."""
-    if high.dtype == bool:
-        out = high & ~low
-    else:
-        with np.errstate(over="ignore", invalid="ignore"):
-            out = high - low
-    if out.dtype.kind == "f":
-        out[np.isnan(out)] = 0  # equal infinities don't differ
-    if out.dtype.kind == "i" and out.min(initial=0) < 0:
-        raise ValueError(TOP_HAT_OVERFLOWS)
-    if image.valid is not None:
-        np.copyto(out, image.pixels, where=~image.valid)
-    return out
+def _run(image: Image, footprint: Array, name: str, threads: int) -> Array:
+    pixels = without_half(image.pixels)
+    out = np.empty_like(pixels)
+    if out.size:
+        native.extreme_filter(pixels, image.valid, footprint, out, name, threads)
+    if pixels is image.pixels:
+        return out
+    with np.errstate(over="ignore"):  # a top-hat may be too large for float16
+        return out.astype(image.pixels.dtype)

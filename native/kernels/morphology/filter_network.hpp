@@ -1,0 +1,215 @@
+// A footprint as a network of tables, each the greatest of a few shifted copies of earlier ones.
+//
+// Table 0 is the image. Whatever repeats at an even step in the footprint is a run, and a table of
+// short runs gives a longer run in a few taps, which may overlap. For a row of 15:
+//
+//   image     x x x x . . . . . . . . . . .     4 taps make a table of runs of 4
+//   fours     ------- ------- -------
+//                                   -------     4 taps of that make the 15
+//
+// The runs of pixels along rows come first: the chords of Urbach and Wilkinson (2008). The places
+// at which each table is then needed are searched for runs in their turn, along their commonest
+// step. That finds the columns of a rectangle, the planes of a box, a diagonal, and the repeating
+// pattern of a slanted line, all at a cost that grows as the logarithm of their length. What is
+// left over, such as the rim of a disk, is gathered tap by tap.
+#pragma once
+
+#include "core/support.hpp"
+
+namespace imkern {
+namespace {
+
+// A displacement in a stream of rows, where all the axes but the last are counted as rows.
+struct Shift {
+  Index row, column;
+
+  Shift operator+(Shift other) const { return {row + other.row, column + other.column}; }
+  Shift operator-(Shift other) const { return {row - other.row, column - other.column}; }
+  Shift operator*(Index times) const { return {row * times, column * times}; }
+  bool operator==(Shift other) const { return row == other.row && column == other.column; }
+};
+
+inline Shift furthest(Shift a, Shift b) { return {max(a.row, b.row), max(a.column, b.column)}; }
+
+// `length` places at an even step, from `first` on.
+struct EvenRun {
+  Shift first;
+  Index length;
+};
+
+// A table's value at a place is the greatest of its taps: those of earlier tables, `delay` before
+// that place. No delay is negative, so every table can be made in step with the image's rows.
+struct Tap {
+  Index table;
+  Shift delay;
+};
+
+class Network {
+ public:
+  // The chords are in the order of the stream, and their pixels are `channels` columns apart.
+  Network(const Buffer<EvenRun>& chords, Index channels, Index row_bytes)
+      : row_bytes_(row_bytes), taps_(kUsualCount), tap_starts_(kUsualCount), terms_(kUsualCount) {
+    taps_.reset(0), terms_.reset(0);
+    tap_starts_.assign(2, 0);
+    cover(0, {0, channels}, chords, 0);
+    gather();
+  }
+
+  // The last table is the result, whose value for a pixel comes `lag()` after that pixel.
+  Index tables() const { return tap_starts_.size() - 1; }
+  Shift lag() const { return lag_; }
+
+  // Each table has the taps from `first_tap(table)` up to `first_tap(table + 1)`.
+  const Buffer<Tap>& taps() const { return taps_; }
+  Index first_tap(Index table) const { return tap_starts_[table]; }
+
+ private:
+  // A part of the footprint: the shape that a table covers, with its bottom right corner `at`.
+  struct Term {
+    Index table;
+    Shift at;
+  };
+
+  // A table whose shape is a run of this length.
+  struct Rung {
+    Index table, length;
+  };
+
+  static constexpr Index kTableCost = 2;    // of storing a table, in taps
+  static constexpr Index kMostInRun = 7;    // taps; a longer run is cheaper with another table
+  static constexpr Index kGrowth = 4;       // from one such table's length to the next
+  static constexpr int kDeepestSearch = 8;  // for runs of runs, which bounds the time to plan
+  static constexpr Index kUsualCount = 32;  // room that spares small footprints any reallocation
+  // The rows that a group of terms keeps in memory, unless it has too few terms to be worth a
+  // table.
+  static constexpr Index kGroupBytes = 256 << 10, kLeastGroup = 8;
+
+  // Adds terms for runs of one table's shape.
+  void cover(Index table, Shift step, const Buffer<EvenRun>& runs, int depth) {
+    Buffer<Rung> ladder;
+    build_ladder(table, step, runs, ladder);
+    // Each run takes the longest rung that fits in it.
+    for (Index i = 0; i < ladder.size(); ++i) {
+      const Index first_term = terms_.size();
+      for (const EvenRun& run : runs) {
+        const bool next_fits = i + 1 < ladder.size() && ladder[i + 1].length <= run.length;
+        if (ladder[i].length <= run.length && !next_fits) add_terms(ladder[i], step, run);
+      }
+      const bool worth_searching = (depth == 0 || ladder.size() > 1) && depth < kDeepestSearch;
+      if (worth_searching && terms_.size() - first_term > kMostInRun) find_runs(first_term, depth);
+    }
+  }
+
+  // Replaces the terms from `first_term` on, which are of one table, by terms for their runs.
+  void find_runs(Index first_term, int depth) {
+    const Term* terms = &terms_[first_term];
+    const Index count = terms_.size() - first_term;
+    const Shift step = commonest_step(terms, count);
+    Buffer<EvenRun> runs(count);
+    runs.reset(0);
+    for (Index i = 0; i < count; ++i) {
+      if (i == 0 || !(terms[i].at - terms[i - 1].at == step)) runs.push({terms[i].at, 0});
+      ++runs.end()[-1].length;
+    }
+    const Index table = terms[0].table;
+    terms_.resize(first_term);
+    cover(table, step, runs, depth + 1);
+  }
+
+  // By Boyer and Moore's vote, which is right if any step has a majority.
+  static Shift commonest_step(const Term* terms, Index count) {
+    Shift leader{};
+    for (Index i = 1, lead = 0; i < count; ++i) {
+      const Shift step = terms[i].at - terms[i - 1].at;
+      if (lead == 0) leader = step;
+      lead += step == leader ? 1 : -1;
+    }
+    return leader;
+  }
+
+  // Makes tables for those lengths of run that save more taps than they cost, shortest first.
+  void build_ladder(Index table, Shift step, const Buffer<EvenRun>& runs, Buffer<Rung>& ladder) {
+    Index longest = 0;
+    for (const EvenRun& run : runs) longest = max(longest, run.length);
+    Buffer<Index> counts(longest + 1, 0);
+    for (const EvenRun& run : runs) ++counts[run.length];
+
+    Rung top{table, 1};
+    const auto climb_to = [&](Index length) {
+      ladder.push(top);
+      const Index first_term = terms_.size();
+      add_terms(top, step, {{}, length});
+      top = {add_table(&terms_[first_term], terms_.size() - first_term).table, length};
+      terms_.resize(first_term);
+    };
+    for (Index length = 2; length <= longest; ++length) {
+      if (counts[length] == 0) continue;
+      while (length > kMostInRun * top.length) climb_to(kGrowth * top.length);
+      Index saving = -ceil_div(length, top.length) - kTableCost;
+      const Index furthest_served = min(longest, kMostInRun * top.length);
+      for (Index other = length; other <= furthest_served && saving <= 0; ++other) {
+        if (counts[other] == 0) continue;
+        saving += counts[other] * (ceil_div(other, top.length) - ceil_div(other, length));
+      }
+      if (saving > 0) climb_to(length);
+    }
+    ladder.push(top);
+  }
+
+  // Covers a run with copies of a rung, of which the last may overlap the one before.
+  void add_terms(Rung rung, Shift step, EvenRun run) {
+    const Shift corner = furthest({}, step * (rung.length - 1));
+    for (Index done = 0; done < run.length; done += rung.length) {
+      terms_.push({rung.table, run.first + step * min(done, run.length - rung.length) + corner});
+    }
+  }
+
+  // Makes a table of the greatest of some terms, and returns the one term that stands for them.
+  Term add_table(const Term* terms, Index count, Shift corner) {
+    for (Index i = 0; i < count; ++i) corner = furthest(corner, terms[i].at);
+    for (Index i = 0; i < count; ++i) taps_.push({terms[i].table, corner - terms[i].at});
+    tap_starts_.push(taps_.size());
+    return {tables() - 1, corner};
+  }
+  Term add_table(const Term* terms, Index count) { return add_table(terms, count, terms[0].at); }
+
+  // Makes the result from the terms. A table must be kept for as many rows as its longest delay,
+  // so the terms are taken from the top in groups, each of which hands its result on to the next.
+  void gather() {
+    const Index count = terms_.size(), sources = tables();
+    const Index least_group = max(kLeastGroup, sources);
+    Index first = 0;
+    if (count > least_group) sort_terms_by_row();
+    for (Index end = least_group; end < count; ++end) {
+      const Index rows = terms_[end].at.row - terms_[first + 1].at.row;
+      if (end - first < least_group || rows * row_bytes_ * sources <= kGroupBytes) continue;
+      terms_[end - 1] = add_table(&terms_[first], end - first);
+      first = end - 1;
+    }
+    // No result may come before its own pixel.
+    lag_ = add_table(terms_.data() + first, count - first, {0, 0}).at;
+  }
+
+  void sort_terms_by_row() {
+    const Index count = terms_.size();
+    Buffer<Term> unsorted(count);
+    Buffer<double> rows(count);
+    Buffer<int32_t> order(count);
+    for (Index i = 0; i < count; ++i) {
+      unsorted[i] = terms_[i];
+      rows[i] = double(terms_[i].at.row);
+      order[i] = int32_t(i);
+    }
+    sort_by(rows.data(), order.data(), count);
+    for (Index i = 0; i < count; ++i) terms_[i] = unsorted[order[i]];
+  }
+
+  Index row_bytes_;
+  Buffer<Tap> taps_;
+  Buffer<Index> tap_starts_;
+  Buffer<Term> terms_;
+  Shift lag_;
+};
+
+}  // namespace
+}  // namespace imkern
