@@ -62,7 +62,7 @@ class Pieces {
  public:
   Pieces(Context& context, const View& values, Index groups, Index bins)
       : groups_(groups), cuts_{size(values) / groups, kLongest} {
-    nanoseconds_ = (kNanosecondsEach * cuts_.total + kNanosecondsEach * bins) * groups;
+    nanoseconds_ = kNanosecondsEach * (cuts_.total + bins) * groups;
     const Index step = itemsize(values.dtype) == 1 ? abs(PlaneReader<uint8_t>(values).step()) : 1;
     // Channels of bytes take turns at a stretch of pixels while it is in the cache. A tally of
     // words is too large to empty so often.
@@ -75,8 +75,9 @@ class Pieces {
       cuts_.length = kTaskLength;
     }
     const Index length = min(cuts_.length, cuts_.total);
-    const Index in_a_task = max(kTaskLength / (length + bins), in_turns_ ? cache / length : 1);
-    tasks_ = {groups * cuts_.count(), max<Index>(in_a_task, 1)};
+    // A task has at least all the turns at one stretch, and short pieces enough to be worth taking.
+    const Index turns = in_turns_ ? max<Index>(cache / length, 1) : 1;
+    tasks_ = {groups * cuts_.count(), max(turns, kTaskLength / (length + bins))};
   }
 
   double nanoseconds() const { return nanoseconds_; }
@@ -149,9 +150,11 @@ void count(Context& context, const View& values, const View& mask, const Bins& b
            const View& out) {
   if (itemsize(values.dtype) == 1) return count_with<ByteTally>(context, values, mask, bins, out);
   // Byte counters pay if longer ones would overflow the fastest cache, and few of them wrap round.
+  // Under a speckled mask the test for that is too slow.
   constexpr Index kInCache = 1 << 14, kFewForEachValue = 8;
   const Index length = size(values) / out.shape[0];
-  if (!bins.ends && bins.count > kInCache && length <= kFewForEachValue * bins.count) {
+  const bool is_sparse = bins.count > kInCache && length <= kFewForEachValue * bins.count;
+  if (is_sparse && !bins.ends && !mask.data) {
     return count_with<WordTally<WrappingTable>>(context, values, mask, bins, out);
   }
   count_with<WordTally<SpillingTable<1>>>(context, values, mask, bins, out);

@@ -64,14 +64,18 @@ class WordTally {
       const uint16_t* values = values_.read(start, count);
       const bool repetitive = count == kBlock && is_repetitive(values);
       const WordBlock block{values, read_amounts(start, count), count, repetitive};
-      repetitive&& copies_can_take(values) ? fourfold_.add(block) : single_.add(block);
+      if (repetitive && copies_can_take(values)) {
+        fourfold_.add(block);
+      } else {
+        single_.add(block);
+      }
     }
   }
 
   void take(int32_t first, int32_t count, int64_t* counts) {
     const Values values{first, first + count - 1};
     single_.take(values, counts);
-    if (used_copies_) fourfold_.template take<true>(values, counts);
+    if (used_copies_) fourfold_.take<true>(values, counts);
   }
 
   void restart() {
@@ -96,7 +100,8 @@ class WordTally {
     repetitive_values_ += kBlock;
     if (covered.count() == 0 || repetitive_values_ < 2 * covered.count()) return false;
     fourfold_.want(covered);
-    return used_copies_ = true;
+    used_copies_ = true;
+    return true;
   }
 
   template <class T>
