@@ -43,7 +43,12 @@ sphinx_gallery_conf = {
     "gallery_dirs": "generated/gallery",
     "filename_pattern": r"\.py$",
     "run_stale_examples": True,  # a recipe can break without being edited
-    "subsection_order": ["../examples/gallery/kernels", "../examples/gallery/rasters", "../examples/gallery/integration", "*"],
+    "subsection_order": [
+        "../examples/gallery/kernels",
+        "../examples/gallery/rasters",
+        "../examples/gallery/integration",
+        "*",
+    ],
     "within_subsection_order": "FileNameSortKey",
     "capture_repr": (),
     "download_all_examples": False,

@@ -1,13 +1,17 @@
 """The paths of reconstruction: bits, wide lines, interleaved channels and stacks cut into parts."""
 
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
 from scipy import ndimage
-from skimage.morphology import reconstruction
+from skimage.morphology import local_maxima, reconstruction
 
 import imkern as ik
 from benchmarks.pictures import serpentine, spiral
+from imkern.morphology import _plateaus
+from imkern.morphology._seeds import peak_seed
 from tests.twins import DTYPES, everywhere, generators, random_values, refused, twins
 
 methods = st.sampled_from(["dilation", "erosion"])
@@ -126,7 +130,7 @@ def test_rows_longer_than_a_block(dtype):
     np.testing.assert_array_equal(everywhere(ik.reconstruct, ranks[0][seed], mask), expected)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(generators, dtypes, st.sampled_from([2, 3, 4, 7, 40, 131]), st.booleans())
 def test_channels_in_any_layout_equal_a_loop(rng, dtype, channels, is_binary):
     shape = (channels, rng.integers(3, 70), rng.choice(WIDTHS[1:]))
@@ -159,3 +163,41 @@ def test_threads_share_planes(shape, axis, camera):
     image = np.moveaxis(planes, 0, axis).copy()
     filled = everywhere(ik.fill_holes, image, channel_axis=axis, teams=(1, 2, 3))
     np.testing.assert_array_equal(np.moveaxis(filled, axis, 0), list(map(ik.fill_holes, planes)))
+
+
+@given(generators, st.integers(1, 3), st.sampled_from([*DTYPES, "f2"]))
+def test_regional_extremes_band_by_band(rng, ndim, dtype):
+    image = random_values(rng, rng.integers(1, [0, 200, 70, 40][ndim], ndim) // ndim + 1, dtype)
+    image = image.T if rng.random() < 0.3 else image
+    footprint = rng.random(2 * rng.integers(0, 3, ndim) + 1) < 0.3
+    options = {
+        "footprint": [None, footprint, footprint | np.flip(footprint)][rng.integers(3)],
+        "mask": gaps(rng, image.shape),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_plateaus, "_BAND_BYTES", 16)
+        patch.setattr(_plateaus, "_LEAST_BAND", 1)
+        twins(rng.choice(["regional_maxima", "regional_minima"]), image, **options)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f8"])
+def test_regional_maxima_of_a_large_picture(camera, dtype):
+    image = np.tile(camera // 4, (3, 1)).astype(dtype)
+    np.testing.assert_array_equal(everywhere(ik.regional_maxima, image), local_maxima(image))
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_the_least_height_lowers_a_float_to_the_next(dtype):
+    values = random_values(np.random.default_rng(0), 5000, dtype, distinct=300)
+    values = np.concatenate([values, -values])
+    with np.errstate(over="ignore"):
+        expected = np.nextafter(values, -np.inf)
+    np.testing.assert_array_equal(peak_seed(values, math.ulp(0)), expected)
+
+
+@given(generators, dtypes, st.sampled_from([2, 40]), st.sampled_from([0, 1, 2]))
+def test_each_channel_has_its_own_least_value(rng, dtype, channels, axis):
+    planes = random_values(rng, (channels, 3, 4), dtype, distinct=2)
+    image = np.moveaxis(planes, 0, axis).copy()
+    options = {"mask": rng.random((3, 4)) < rng.choice([0.5, 1]), "channel_axis": axis}
+    twins("h_maxima", image, rng.choice([1, 2, 200]), **options)

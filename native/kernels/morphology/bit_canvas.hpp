@@ -36,10 +36,7 @@ class BitCanvas {
         margin_(grid.line_reach * stride_ + 1),
         channel_stride_(grid.lines * stride_ + margin_),
         layer_(margin_ + part.channels * channel_stride_),
-        storage_((part.valid.data ? 3 : 2) * layer_) {
-    for (const Index lines : grid.fans) fan_sources_.push(-lines * stride_);
-    for (const Move move : grid.lone_moves) lone_sources_.push(-move.lines * stride_);
-  }
+        storage_((part.valid.data ? 3 : 2) * layer_) {}
 
   // Returns whether the images are binary. Key is as wide as their dtype.
   template <class Key>
@@ -88,7 +85,8 @@ class BitCanvas {
           } else {
             export_block(block, 1, narrow.data());
             const uint8_t* __restrict ones = narrow.data();
-            for (Index i = 0, value = one; i < count; ++i) results[i] = ones[i] ? value : 0;
+            const Key value = one;
+            for (Index i = 0; i < count; ++i) results[i] = ones[i] ? value : Key{};
           }
           if (valid) restore_missing(valid, originals, count, results);
         });
@@ -137,7 +135,8 @@ class BitCanvas {
    private:
     // Whether the values are all zero or `one`. Zero wraps round when 1 is taken from it, so it is
     // neither the greatest nor the least.
-    static bool is_binary(const Key* values, const uint8_t* valid, Index count, Key& one) {
+    [[gnu::noinline]] static bool is_binary(const Key* values, const uint8_t* valid, Index count,
+                                            Key& one) {
       Key greatest = 0, least_less_1 = Key(~Key{});
       const auto include = [&](Key value) {
         greatest = max(greatest, value);
@@ -152,7 +151,7 @@ class BitCanvas {
       return least_less_1 == Key(greatest - 1);
     }
 
-    const uint8_t* narrowed(const Key* __restrict values, Index count) const {
+    [[gnu::noinline]] const uint8_t* narrowed(const Key* __restrict values, Index count) const {
       if constexpr (sizeof(Key) == 1) {
         return values;
       } else {
@@ -193,7 +192,8 @@ class BitCanvas {
   };
 
   // Nothing passes through a missing pixel; but with no seed it is one, as the outside is.
-  void import_row(const Block& block, const Grid::Row& row, Index from, Bytes bytes) {
+  [[gnu::noinline]] void import_row(const Block& block, const Grid::Row& row, Index from,
+                                    Bytes bytes) {
     Word* const low = values(block.channel, row.line, block.x / kWordBits);
     const Index layer = layer_;
     const Word inversion = inversion_;
@@ -241,7 +241,7 @@ class BitCanvas {
   }
 
   // The last word of a row may run on into the next row, which is written after it.
-  void export_block(const Block& block, uint8_t one, uint8_t* bytes) const {
+  [[gnu::noinline]] void export_block(const Block& block, uint8_t one, uint8_t* bytes) const {
     const Index count = block.count(), width = block.width;
     const Index to_flips = part_.valid.data && !gaps_are_odd_ ? 2 * layer_ : 0;
     const Word inversion = inversion_;
@@ -260,8 +260,7 @@ class BitCanvas {
   // In words. An empty one follows each line, and a margin comes before and after each channel.
   const Index stride_, margin_, channel_stride_, layer_;
   Buffer<Word> storage_;
-  Buffer<Index> fan_sources_, lone_sources_;  // from where a value arrives to where it was
-  uint64_t one_ = 0;                          // the bits of the value that isn't zero, once seen
+  uint64_t one_ = 0;  // the bits of the value that isn't zero, once seen
   bool given_up_ = false, seed_is_beyond_ = false;
   bool gaps_are_odd_ = false;  // a missing pixel may hold a third value, which must be copied
 };
@@ -272,8 +271,7 @@ class BitCanvas::Tile {
       : values_(canvas.values(channel, top, column)),
         limits_(values_ + canvas.layer_),
         stride_(canvas.stride_),
-        fans_(canvas.fan_sources_),
-        lone_(canvas.lone_sources_),
+        sources_(canvas.grid, stride_),
         carries_(canvas.grid.moves_right) {}
 
   // Of the first `count` lines.
@@ -291,12 +289,12 @@ class BitCanvas::Tile {
     const Word old = *values, limit = limits_[line * stride_];
     if (old == limit) return {};
     Word before = 0, fanned = 0, after = 0, next = old;
-    for (const Index source : fans_) {
+    const auto fan = [&](Index source) {
       before |= values[source - 1];
       fanned |= values[source];
       after |= values[source + 1];
-    }
-    for (const Index source : lone_) next |= values[source];
+    };
+    sources_.for_each(fan, [&](Index source) { next |= values[source]; });
     next |= widened(fanned) | before >> kLastBit | after << kLastBit;
     next &= limit;
     if (next == old) return {};
@@ -328,7 +326,7 @@ class BitCanvas::Tile {
   Word* const values_;
   const Word* const limits_;
   const Index stride_;
-  const Offsets fans_, lone_;
+  const Sources sources_;
   const bool carries_;  // a usual connectivity moves both ways along a line, or neither
 };
 

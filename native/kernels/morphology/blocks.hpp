@@ -77,17 +77,19 @@ class Blocks {
 template <class T>
 class BlockStream {
  public:
-  BlockStream(const Blocks& blocks, const View& view)
+  [[gnu::noinline]] BlockStream(const Blocks& blocks, const View& view)
       : blocks_(blocks),
         present_(view.data),
         hands_(blocks.channels > 1 && first_axis_is_innermost(view) ? blocks.channels : 1),
         image_(in_reading_order(view)),
         dealer_(hands_ > 1 ? hands_ : 0, pitch()),
         mixed_(hands_ > 1 ? hands_ * blocks.capacity : 0),
-        dealt_(present_ ? hands_ * pitch() : 0) {}
+        dealt_(hands_ > 1 || (present_ && !contiguous_) ? hands_ * pitch() : 0) {
+    if (present_ && is_constant_) fill(dealt_.data(), dealt_.size(), *static_cast<T*>(view.data));
+  }
 
   // The result is valid until the next read. An absent view reads as null.
-  const T* read(const Block& block) {
+  [[gnu::noinline]] const T* read(const Block& block) {
     if (!present_) return nullptr;
     if (hands_ == 1) return fetch(flat(block), block.count(), dealt_);
     if (block.channel == 0) {
@@ -117,16 +119,21 @@ class BlockStream {
   }
 
  private:
-  // Puts interleaved channels last, and notes whether the elements are then in a row in memory.
+  static constexpr Index kLongRun = 16;
+
+  // Puts interleaved channels last, and notes how the elements then lie in memory.
   Strided in_reading_order(const View& view) {
-    Index shape[kMaxDims], strides[kMaxDims], bytes = sizeof(T);
-    contiguous_ = static_cast<T*>(view.data);
-    for (int axis = view.ndim - 1; axis >= 0; bytes *= shape[axis--]) {
+    Index shape[kMaxDims], strides[kMaxDims], elements = 1;
+    for (int axis = view.ndim - 1; axis >= 0; elements *= shape[axis--]) {
       const int own = hands_ > 1 ? (axis + 1) % view.ndim : axis;
       shape[axis] = view.shape[own];
       strides[axis] = view.strides[own];
-      if (shape[axis] > 1 && strides[axis] != bytes) contiguous_ = nullptr;
+      if (run_ == elements && (shape[axis] == 1 || strides[axis] == elements * Index{sizeof(T)})) {
+        run_ *= shape[axis];
+      }
+      is_constant_ &= shape[axis] == 1 || strides[axis] == 0;
     }
+    if (run_ == elements) contiguous_ = static_cast<T*>(view.data);
     return Strided({view.data, view.dtype, view.ndim, shape, strides});
   }
 
@@ -139,7 +146,16 @@ class BlockStream {
 
   const T* fetch(Index start, Index count, Buffer<T>& buffer) const {
     if (contiguous_) return contiguous_ + start;
-    return static_cast<const T*>(image_.read(start, count, buffer.data()));
+    if (is_constant_) return buffer.data();
+    if (run_ < kLongRun || start % run_ + count <= run_) {
+      return static_cast<const T*>(image_.read(start, count, buffer.data()));
+    }
+    // Such as the planes of a mask that the channels share, which Strided would read by columns.
+    for (Index done = 0, length; done < count; done += length) {
+      length = min(count - done, run_ - (start + done) % run_);
+      std::memcpy(&buffer[done], image_.read(start + done, length, nullptr), length * sizeof(T));
+    }
+    return buffer.data();
   }
 
   template <class Produce>
@@ -151,7 +167,9 @@ class BlockStream {
   const Blocks& blocks_;
   bool present_;
   Index hands_;
-  T* contiguous_;
+  Index run_ = 1;  // how many elements are adjacent at a time
+  bool is_constant_ = true;
+  T* contiguous_ = nullptr;
   Strided image_;
   Dealer<T> dealer_;
   Buffer<T> mixed_, dealt_;
@@ -159,8 +177,9 @@ class BlockStream {
 
 // Puts back the original values where `valid` is zero.
 template <class T>
-void restore_missing(const uint8_t* __restrict valid, const T* __restrict originals, Index count,
-                     T* __restrict results) {
+[[gnu::noinline]] void restore_missing(const uint8_t* __restrict valid,
+                                       const T* __restrict originals, Index count,
+                                       T* __restrict results) {
   for (Index i = 0; i < count; ++i) {
     const T result = results[i], original = originals[i];
     results[i] = valid[i] ? result : original;

@@ -6,11 +6,8 @@
 // of a tile are single vectors, and the values are stored in whole lines.
 #pragma once
 
-#include "kernels/common/order.hpp"
-#include "kernels/morphology/blocks.hpp"
-#include "kernels/morphology/errors.hpp"
+#include "kernels/morphology/encoder.hpp"
 #include "kernels/morphology/key_line.hpp"
-#include "kernels/morphology/outlets.hpp"
 
 namespace imkern {
 namespace {
@@ -73,11 +70,7 @@ class Canvas {
         order_(part.out.dtype, part.method == Method::Erosion),
         limits_(part.out, part.channels * columns, skewed<Key>(grid.lines * kTileWidth)) {
     grid.usual ? lay_out_strips() : lay_out_lines();
-    for (const Index lines : grid.fans) fan_sources_.push(-lines * line_stride_);
-    for (const Move move : grid.lone_moves) {
-      lone_sources_.push(-move.lines * line_stride_ - move.pixels);
-    }
-    part.seed.data ? import_seed() : import_outlets();
+    import();
   }
 
   // Takes up to this many synchronous steps. This is in geodesic_steps.cpp.
@@ -88,20 +81,22 @@ class Canvas {
       BlockStream<Key> out(blocks_, part_.out),
           kept(blocks_, part_.valid.data ? part_.kept : View{});
       BlockStream<uint8_t> flags(blocks_, part_.valid);
-      const Buffer<Key> keys(round_up(blocks_.capacity, kTileWidth));
+      const Buffer<Key> keys(blocks_.capacity + kTileWidth);
       blocks([&](const Block& block) {
         const uint8_t* valid = flags.read(block);
         const Key* originals = kept.read(block);
+        // The last tile of a row may run on into the next row, which is collected after it.
+        blocks_.for_each_row(block, [&](const Grid::Row& row, Index from) {
+          const Key* source = values(block.channel, row.line, block.x / kTileWidth);
+          for (Index at = from; at < from + block.width;
+               at += kTileWidth, source += column_stride_) {
+            prefetch(source, line_stride_ * sizeof(Key), sizeof(Line));
+            out.fetch_ahead(block, at, kTileWidth);
+            deal<kVectors, true>(source, &keys[at]);
+          }
+        });
         out.write(block, [&](Key* results) {
-          blocks_.for_each_row(block, [&](const Grid::Row& row, Index from) {
-            const Key* source = values(block.channel, row.line, block.x / kTileWidth);
-            for (Index x = 0; x < block.width; x += kTileWidth, source += column_stride_) {
-              prefetch(source, line_stride_ * sizeof(Key), sizeof(Line));
-              out.fetch_ahead(block, from + x, kTileWidth);
-              deal<kVectors, true>(source, &keys[x]);
-            }
-            order_.decode(keys.data(), block.width, results + from);
-          });
+          order_.decode(keys.data(), block.count(), results);
           if (valid) restore_missing(valid, originals, block.count(), results);
         });
       });
@@ -121,7 +116,7 @@ class Canvas {
     margin_ = grid.line_reach * line_stride_;
     column_stride_ = skewed<Key>(grid.lines * line_stride_ + margin_);
     channel_stride_ = columns * column_stride_;
-    allocate(part_.channels * columns, column_stride_);
+    make_room(part_.channels * columns, column_stride_);
   }
 
   // A margin comes before and after each channel, and empty pixels after each line.
@@ -130,11 +125,11 @@ class Canvas {
     line_stride_ = skewed<Key>(round_up(grid.width + grid.pixel_reach, kTileWidth));
     margin_ = grid.line_reach * line_stride_ + round_up(grid.pixel_reach, kTileWidth);
     channel_stride_ = grid.lines * line_stride_ + margin_;
-    allocate(part_.channels, channel_stride_);
+    make_room(part_.channels, channel_stride_);
   }
 
   // Makes room for so many pieces, `stride` apart, and zeroes all but their lines.
-  void allocate(Index pieces, Index stride) {
+  [[gnu::noinline]] void make_room(Index pieces, Index stride) {
     storage_.reset(margin_ + pieces * stride);
     origin_ = &storage_[margin_];
     fill<Key>(storage_.data(), margin_, 0);
@@ -150,78 +145,37 @@ class Canvas {
     return limits_[channel * columns + column] + line * kTileWidth;
   }
 
-  // Part of a row of each input.
-  struct Piece {
-    const Key *seed, *mask;
-    const uint8_t* valid;
-    Index x, count;
-  };
+  void import() {
+    // All ones for the pixels of a row's last tile that are in the image.
+    Key inside[kTileWidth];
+    for (Index i = 0; i < kTileWidth; ++i) inside[i] = -Key(i <= (grid.width - 1) % kTileWidth);
+    deal<kVectors, false>(inside, inside);
 
-  // A missing pixel gets the lowest limit, so that nothing passes through it.
-  void import_seed() {
-    import([&](const Grid::Row&, const Piece& piece, Key* __restrict low, Key* __restrict high) {
-      const auto encode = [&](const Key* given, Key* keys) {
-        return order_.encode(given, piece.valid, order_.lowest, piece.count, keys);
-      };
-      if (!encode(piece.seed, low)) fail(kSeedHoldsNaN);
-      if (!encode(piece.mask, high)) fail(kMaskHoldsNaN);
-      Key excess = 0;
-      for (Index i = 0; i < piece.count; ++i) excess |= Key(max(low[i], high[i]) - high[i]);
-      if (excess) fail(kSeedBeyondMask);
-    });
-  }
-
-  // Seeds the mask where the outside reaches in: at the outlets, and at the missing pixels, which
-  // get the highest key.
-  void import_outlets() {
-    const Outlets outlets(part_.channel, part_.footprint);
-    import(
-        [&](const Grid::Row& row, const Piece& piece, Key* __restrict low, Key* __restrict high) {
-          const Key lowest = order_.lowest, highest = order_.highest;
-          const uint8_t* __restrict valid = piece.valid;
-          if (!order_.encode(piece.mask, valid, highest, piece.count, high)) fail(kImageHoldsNaN);
-          if (valid) {
-            for (Index i = 0; i < piece.count; ++i) low[i] = valid[i] ? lowest : highest;
-          } else {
-            fill(low, piece.count, lowest);
-          }
-          const Outlets::Span inner = outlets.inner_part(row.index, piece.x, piece.count);
-          std::memcpy(low, high, inner.begin * sizeof(Key));
-          std::memcpy(low + inner.end, high + inner.end, (piece.count - inner.end) * sizeof(Key));
-        });
-  }
-
-  // Calls `encode(row, piece, values, limits)` for every piece, and stores what it gives.
-  template <class Encode>
-  void import(const Encode& encode) {
     blocks_.for_each(kCopyCost, [&](const auto& blocks) {
-      BlockStream<Key> seeds(blocks_, part_.seed), masks(blocks_, part_.mask);
-      BlockStream<uint8_t> flags(blocks_, part_.valid);
-      const Buffer<Key> low(blocks_.capacity + kTileWidth), high(low.size());
+      Encoder<Key> encoder(part_, blocks_, kTileWidth);
       blocks([&](const Block& block) {
-        const Key *seed = seeds.read(block), *mask = masks.read(block);
-        const uint8_t* valid = flags.read(block);
-        Line{}.store_at(&low[block.width]);
-        Line{}.store_at(&high[block.width]);
+        encoder.encode(block);
         blocks_.for_each_row(block, [&](const Grid::Row& row, Index from) {
-          const Piece piece{seed ? seed + from : nullptr, mask + from,
-                            valid ? valid + from : nullptr, block.x, block.width};
-          encode(row, piece, low.data(), high.data());
+          Key *low = nullptr, *high = nullptr;
           for (Index x = 0; x < block.width; x += kTileWidth) {
             const Index column = (block.x + x) / kTileWidth;
-            seeds.fetch_ahead(block, from + x, kTileWidth);
-            masks.fetch_ahead(block, from + x, kTileWidth);
-            deal<kVectors, false>(&low[x], values(block.channel, row.line, column));
-            deal<kVectors, false>(&high[x], limits(block.channel, row.line, column));
+            low = values(block.channel, row.line, column);
+            high = limits(block.channel, row.line, column);
+            encoder.fetch_ahead(block, from + x, kTileWidth);
+            deal<kVectors, false>(&encoder.values[from + x], low);
+            deal<kVectors, false>(&encoder.limits[from + x], high);
           }
-          if (block.x + block.width == grid.width) pad(block.channel, row);
+          if (block.x + block.width < grid.width) return;
+          Line::at(low).held_under(Line::at(inside)).store_at(low);
+          Line::at(high).held_under(Line::at(inside)).store_at(high);
+          if (row.empty_lines_after || !grid.usual) pad(block.channel, row);
         });
       });
     });
   }
 
   // Zeroes what lies between a row and the next.
-  void pad(Index channel, const Grid::Row& row) {
+  [[gnu::noinline]] void pad(Index channel, const Grid::Row& row) {
     const Index last = row.line + row.empty_lines_after;
     for (Index line = row.line + 1; line <= last; ++line) {
       for (Index column = 0; column < columns; ++column) {
@@ -241,7 +195,6 @@ class Canvas {
   Buffer<Key> storage_, spare_;  // of the values; only synchronous steps need the second
   Key* origin_;
   Index line_stride_, column_stride_, channel_stride_, margin_;  // in keys
-  Buffer<Index> fan_sources_, lone_sources_;  // from where a value arrives to where it was
 };
 
 template <class Key, Index kVectors>
@@ -253,8 +206,7 @@ class Canvas<Key, kVectors>::Tile {
         stride_(canvas.line_stride_),
         before_(column > 0 ? kTileWidth - kLanes<Key> - canvas.column_stride_ : 0),
         after_(column < canvas.columns - 1 ? canvas.column_stride_ : 0),
-        fans_(canvas.fan_sources_),
-        lone_(canvas.lone_sources_),
+        sources_(canvas.grid, stride_),
         moves_left_(canvas.grid.moves_left),
         moves_right_(canvas.grid.moves_right) {
     const Index edge_bytes = clamp<Index>(canvas.grid.pixel_reach * sizeof(Key), 1, kVectorBytes);
@@ -276,12 +228,15 @@ class Canvas<Key, kVectors>::Tile {
     const Key* const values = values_ + line * stride_;
     Line fanned{}, best = Line::at(values);
     V before{}, after{};
-    for (const Index source : fans_) {
+    const auto fan = [&](Index source) __attribute__((always_inline)) {
       fanned = fanned.raised_to(Line::at(values + source));
       before = max(before, load(values + source + before_));
       after = max(after, load(values + source + after_));
-    }
-    for (const Index source : lone_) best = best.raised_to(Line::at(values + source));
+    };
+    const auto lone = [&](Index source) __attribute__((always_inline)) {
+      best = best.raised_to(Line::at(values + source));
+    };
+    sources_.for_each(fan, lone);
     best = best.raised_to(fanned.widened(before_ ? before : V{}, after_ ? after : V{}));
     return best.held_under(Line::at(limits_ + line * kTileWidth));
   }
@@ -313,7 +268,7 @@ class Canvas<Key, kVectors>::Tile {
   const Key* const limits_;
   const Index stride_;
   const Index before_, after_;  // from a line to the vectors beside it, or 0 where there is none
-  const Offsets fans_, lone_;
+  const Sources sources_;
   const bool moves_left_, moves_right_;
   uint64_t left_edge_, right_edge_;  // the bytes that the tiles beside this one can see
   V raised_{};

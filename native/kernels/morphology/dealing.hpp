@@ -68,29 +68,53 @@ class Dealer {
 
   Dealer(Index hands, Index capacity) : hands_(hands), capacity_(capacity), piles_(4 * hands) {}
 
-  void deal(const T* mixed, Index count, T* dealt) {
+  // Each hand gets `count` values.
+  [[gnu::noinline]] void deal(const T* mixed, Index count, T* dealt) {
     for (Index at = 0; at < count; at += kRound) {
-      V *from = piles_.data(), *to = from + 2 * hands_;
-      std::memcpy(from, mixed + at * hands_, min(kRound, count - at) * hands_ * sizeof(T));
-      for (Index moved = 1; moved < kRound; moved *= 2, swap(from, to)) shuffle(from, hands_, to);
-      for (Index hand = 0; hand < hands_; ++hand) {
-        std::memcpy(dealt + hand * capacity_ + at, from + 2 * hand, 2 * sizeof(V));
-      }
+      const Index bytes = min(kRound, count - at) * hands_ * sizeof(T);
+      in_piles(bytes, [&](auto hands, auto size, V* from, V* to) __attribute__((always_inline)) {
+        std::memcpy(from, mixed + at * hands, size);
+        unroll<kShuffles>([&](auto) __attribute__((always_inline)) {
+          shuffle(from, hands, to);
+          swap(from, to);
+        });
+        for (Index i = 0; i < 2 * hands; ++i) store(dealt + place(i, at), from[i]);
+      });
     }
   }
 
-  void collect(const T* dealt, Index count, T* mixed) {
+  [[gnu::noinline]] void collect(const T* dealt, Index count, T* mixed) {
     for (Index at = 0; at < count; at += kRound) {
-      V *from = piles_.data(), *to = from + 2 * hands_;
-      for (Index hand = 0; hand < hands_; ++hand) {
-        std::memcpy(from + 2 * hand, dealt + hand * capacity_ + at, 2 * sizeof(V));
-      }
-      for (Index moved = 1; moved < kRound; moved *= 2, swap(from, to)) unshuffle(from, hands_, to);
-      std::memcpy(mixed + at * hands_, from, min(kRound, count - at) * hands_ * sizeof(T));
+      const Index bytes = min(kRound, count - at) * hands_ * sizeof(T);
+      in_piles(bytes, [&](auto hands, auto size, V* from, V* to) __attribute__((always_inline)) {
+        for (Index i = 0; i < 2 * hands; ++i)
+          std::memcpy(from + i, dealt + place(i, at), sizeof(V));
+        unroll<kShuffles>([&](auto) __attribute__((always_inline)) {
+          unshuffle(from, hands, to);
+          swap(from, to);
+        });
+        std::memcpy(mixed + at * hands, from, size);
+      });
     }
   }
 
  private:
+  static constexpr Index kShuffles = __builtin_ctz(kRound);
+
+  // Where vector i of a round goes, in the hands.
+  Index place(Index i, Index at) const { return i / 2 * capacity_ + at + i % 2 * kWidth; }
+
+  // Calls `round(hands, bytes, one pile, another)`. A whole round of RGB stays in registers.
+  template <class Round>
+  [[gnu::always_inline]] void in_piles(Index bytes, const Round& round) {
+    constexpr std::integral_constant<Index, 3> kRgb;
+    V first[2 * kRgb], second[2 * kRgb];
+    if (hands_ == kRgb && bytes == sizeof first) {
+      return round(kRgb, std::integral_constant<Index, sizeof first>{}, first, second);
+    }
+    round(hands_, bytes, piles_.data(), &piles_[2 * hands_]);
+  }
+
   Index hands_, capacity_;
   Buffer<V> piles_;
 };

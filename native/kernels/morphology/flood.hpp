@@ -111,7 +111,7 @@ class Flood {
   }
 
   // Brings tile rows top..bottom-1 to a fixed point.
-  void settle(Index top, Index bottom, bool sweep_first) {
+  [[gnu::noinline]] void settle(Index top, Index bottom, bool sweep_first) {
     const Index first = top * columns_, last = bottom * columns_;
     Index visits = 0;
     const auto visit_tile = [&](Index tile, Index next, TileQueue<Offer>& queue) {
@@ -137,7 +137,7 @@ class Flood {
 
   // With each line, this starts to fetch one of the tile that is likely to come `next`. A large
   // canvas would otherwise keep it waiting for memory for half of the time.
-  void visit(Index index, Index next, TileQueue<Offer>& queue) {
+  [[gnu::noinline]] void visit(Index index, Index next, TileQueue<Offer>& queue) {
     const Index row = index / columns_, column = index % columns_;
     const Lines existing = existing_lines(row), below = seen_below_, above = seen_above_;
     typename Canvas::Tile tile = tile_at(row, column);

@@ -8,8 +8,12 @@ namespace {
 // Each step goes from the canvas's values to a spare copy of them, and the two then change places.
 template <class Key, Index kVectors>
 void Canvas<Key, kVectors>::take_steps(Index steps) {
+  if (steps == 0) return;
   spare_.reset(storage_.size());
-  std::memcpy(spare_.data(), storage_.data(), storage_.size() * sizeof(Key));
+  const Chunks pieces{storage_.size(), 1 << 20};
+  parallel_for(part_.context, pieces.count(), part_.cost(kCopyCost * pieces.total), [&](Index i) {
+    std::memcpy(&spare_[pieces.begin(i)], &storage_[pieces.begin(i)], pieces.size(i) * sizeof(Key));
+  });
   Key* next_origin = &spare_[margin_];
 
   const Index moves = grid.moves.size() + 1;

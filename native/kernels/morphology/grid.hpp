@@ -25,18 +25,6 @@ struct Change {
   bool any, left, right;
 };
 
-// A list that a tile can keep in registers, where its stores can't be taken to change it.
-class Offsets {
- public:
-  explicit Offsets(const Buffer<Index>& offsets) : begin_(offsets.begin()), end_(offsets.end()) {}
-
-  const Index* begin() const { return begin_; }
-  const Index* end() const { return end_; }
-
- private:
-  const Index *begin_, *end_;
-};
-
 class Grid {
  public:
   struct Row {
@@ -63,6 +51,10 @@ class Grid {
       for (int axis = 0; axis < last; ++axis) down += offset[axis] * line_steps_[axis];
       add_chord(down, offset[last], offset[last] + length);
     });
+    if (usual && line_reach == 1 && moves_right) {
+      if (fans.size() == 3) shape = kSquare;
+      if (fans.size() == 1 && lone_moves.size() == 2) shape = kCross;
+    }
   }
 
   // Calls `body(row)` for `count` rows of the image, from row `first` on.
@@ -100,7 +92,8 @@ class Grid {
   Buffer<Move> lone_moves;
   // Whether the lone moves all go straight, as those of any usual connectivity do.
   bool usual = true;
-  bool moves_left = false, moves_right = false;  // by one pixel, along a value's own line
+  bool moves_left = false, moves_right = false;           // by one pixel, along a value's own line
+  enum Shape { kCross, kSquare, kOther } shape = kOther;  // 4 or 8 neighbours in a plane
 
  private:
   void add_chord(Index down, Index begin, Index end) {
@@ -118,6 +111,35 @@ class Grid {
 
   const View image_;
   Index line_steps_[kMaxDims];
+};
+
+// The steps from where a value arrives to where it was, on a canvas whose lines are `stride` apart.
+// A tile has its own copy, which the compiler can keep in registers.
+class Sources {
+ public:
+  Sources(const Grid& grid, Index stride) : grid_(grid), shape_(grid.shape), stride_(stride) {}
+
+  // Calls `fan(step)` for the middle of each fan, and `lone(step)` for each other move.
+  template <class Fan, class Lone>
+  [[gnu::always_inline]] void for_each(const Fan& fan, const Lone& lone) const {
+    if (shape_ == Grid::kSquare) {
+      fan(0);
+      fan(-stride_);
+      fan(stride_);
+    } else if (shape_ == Grid::kCross) {
+      fan(0);
+      lone(-stride_);
+      lone(stride_);
+    } else {
+      for (const Index lines : grid_.fans) fan(-lines * stride_);
+      for (const Move move : grid_.lone_moves) lone(-move.lines * stride_ - move.pixels);
+    }
+  }
+
+ private:
+  const Grid& grid_;
+  const Grid::Shape shape_;
+  const Index stride_;
 };
 
 }  // namespace

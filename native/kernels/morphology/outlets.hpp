@@ -13,10 +13,11 @@ class Outlets {
     Index begin, end;
   };
 
+  // An absent footprint leaves none.
   Outlets(const View& image, const View& footprint) : ndim_(image.ndim) {
     for (int axis = 0; axis < image.ndim; ++axis) inner_[axis] = {0, image.shape[axis]};
     const uint8_t* members = static_cast<const uint8_t*>(footprint.data);
-    for (Index member = 0, count = size(footprint); member < count; ++member) {
+    for (Index member = 0, count = members ? size(footprint) : 0; member < count; ++member) {
       if (!members[member]) continue;
       for (Index axis = image.ndim - 1, rest = member; axis >= 0; rest /= footprint.shape[axis--]) {
         const Index move = rest % footprint.shape[axis] - footprint.shape[axis] / 2;

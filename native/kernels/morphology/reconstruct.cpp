@@ -18,7 +18,7 @@ void flood_channels(const Part& part, const Canvas& canvas) {
 }
 
 template <class Key>
-bool reconstruct_bits(const Part& part, const Grid& grid) {
+[[gnu::noinline]] bool reconstruct_bits(const Part& part, const Grid& grid) {
   if (!BitCanvas::serves(grid)) return false;
   BitCanvas canvas(part, grid);
   if (!canvas.import<Key>()) return false;
@@ -28,7 +28,7 @@ bool reconstruct_bits(const Part& part, const Grid& grid) {
 }
 
 template <class Key, Index kVectors>
-void reconstruct_keys(const Part& part, const Grid& grid) {
+[[gnu::noinline]] void reconstruct_keys(const Part& part, const Grid& grid) {
   const Canvas<Key, kVectors> canvas(part, grid);
   flood_channels(part, canvas);
   canvas.export_values();

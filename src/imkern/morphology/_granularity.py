@@ -60,12 +60,24 @@ def granularity(
     """
     threads = worker_count(workers)
     source, steps, regions, ids = check_granularity(image, steps, labels, index, mask, channel_axis)
+    if source.channel_axis is not None:
+        regions = None if regions is None else by_channel(regions, source.channel_axis)
+        source = _in_planes(source)
     signal = Signal(refuse_nan(source), regions, ids)
     sums = [signal.sums(opened) for opened in _openings(source, steps, threads)]
     sums += sums[-1:] * (steps + 1 - len(sums))
     shares = shares_removed(np.stack(sums, axis=-1))
     shares = shares[:, 0] if labels is None else shares
     return shares[0] if source.channel_axis is None else shares
+
+
+def _in_planes(image: Image) -> Image:
+    """Put the channels first in memory, once, as every step's sums want them."""
+    pixels, valid, axis = image
+    if valid is not None:
+        valid = by_channel(valid, axis)
+        valid = valid if valid.strides[0] == 0 else np.ascontiguousarray(valid)
+    return Image(np.ascontiguousarray(by_channel(pixels, axis)), valid, 0)
 
 
 def _openings(image: Image, steps: int, threads: int) -> Iterator[Array]:

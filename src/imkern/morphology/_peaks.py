@@ -9,8 +9,9 @@ from .._core.arrays import Array, masked_like
 from .._core.runtime import worker_count
 from ._args import Image, check_height, check_image, check_peak_height, refuse_nan
 from ._args_footprints import Footprint, check_connectivity
+from ._plateaus import are_mutual, highest_plateaus
 from ._reconstruction import spread
-from ._seeds import complement, is_tall, least_values, lowered, peak_seed
+from ._seeds import complement, is_above, is_tall, least_values, lowered, peak_seed
 
 # Lowers any value to the next that its dtype has.
 LEAST_HEIGHT = math.ulp(0)
@@ -58,7 +59,8 @@ def suppress_minima(
     """
     threads = worker_count(workers)
     source = check_image(image, mask, channel_axis)
-    return masked_like(complement(_levelled(inverted(source), h, footprint, threads)), image)
+    levelled = _levelled(inverted(source), h, footprint, threads)
+    return masked_like(complement(levelled, out=levelled), image)
 
 
 def h_maxima(
@@ -169,14 +171,31 @@ def inverted(image: Image) -> Image:
 
 
 def _levelled(image: Image, h: float, footprint: Footprint | None, threads: int) -> Array:
-    seed = lowered(refuse_nan(image).pixels, check_height(h, image.pixels.dtype))
-    return spread(seed, image, check_connectivity(footprint, image), "dilation", threads)
+    seed = lowered(image.pixels, check_height(h, image.pixels.dtype))
+    return _risen(seed, image, check_connectivity(footprint, image), threads)
 
 
 def _peaks(image: Image, h: float, footprint: Footprint | None, threads: int) -> Array:
-    seed = peak_seed(refuse_nan(image).pixels, h := check_peak_height(h))
-    risen = spread(seed, image, check_connectivity(footprint, image), "dilation", threads)
-    return mark_peaks(image, seed, risen, least_values(image, threads), h)
+    h, neighbours = check_peak_height(h), check_connectivity(footprint, image)
+    is_least_step = h <= (LEAST_HEIGHT if image.pixels.dtype.kind == "f" else 1)
+    if is_least_step and are_mutual(neighbours):
+        peaks = highest_plateaus(image, neighbours, threads)
+        peaks &= is_above(image.pixels, least_values(image, threads))
+        return peaks
+    seed = peak_seed(image.pixels, h)
+    risen = _risen(seed, image, neighbours, threads)
+    # A missing pixel has come back as it was, so it is above its seed or too low to be a peak.
+    return mark_peaks(image._replace(valid=None), seed, risen, least_values(image, threads), h)
+
+
+def _risen(seed: Array, image: Image, neighbours: Array, threads: int) -> Array:
+    try:
+        return spread(seed, image, neighbours, "dilation", threads)
+    except ValueError as error:
+        failure = error
+    # The kernel finds NaN at no cost, but its message is in the words of `reconstruct`.
+    refuse_nan(image)
+    raise failure
 
 
 def mark_peaks(image: Image, seed: Array, risen: Array, least: Array, h: float) -> Array:

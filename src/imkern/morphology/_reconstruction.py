@@ -109,17 +109,22 @@ def by_planes(
     wide = without_half(image)
     out = np.empty_like(wide)
     if out.size:
-        # Keep the order of memory, except that axes too short to fill vectors go first.
-        axes = memory_order(out)
-        axes.sort(key=lambda axis: min(out.shape[axis] * out.itemsize, _WIDEST_VECTOR + 1))
-        still = [axis for axis in axes if footprint.shape[axis] == 1 and out.shape[axis] > 1]
-        if still and _fills_vectors(out, [axis for axis in axes if axis != still[0]]):
-            axes.insert(0, axes.pop(axes.index(still[0])))
-        arranged = [None if a is None else without_half(a).transpose(axes) for a in (wide, *others)]
-        kernel(*arranged, np.ascontiguousarray(footprint.transpose(axes)), out.transpose(axes))
+        arrays = [None if a is None else without_half(a) for a in (wide, *others)]
+        target = out
+        if (axes := _best_order(out, footprint)) != sorted(axes):
+            arrays = [None if a is None else a.transpose(axes) for a in arrays]
+            footprint, target = footprint.transpose(axes), out.transpose(axes)
+        kernel(*arrays, np.ascontiguousarray(footprint), target)
     return out.astype(image.dtype, copy=False)
 
 
-def _fills_vectors(array: Array, axes: list[int]) -> bool:
-    """Whether the last of these axes fills at least half of a vector."""
-    return bool(axes) and 2 * array.shape[axes[-1]] * array.itemsize >= _WIDEST_VECTOR
+def _best_order(array: Array, footprint: Array) -> list[int]:
+    """That of memory, but with the channels first, and then the axes too short to fill vectors."""
+    axes, lengths = memory_order(array), [side * array.itemsize for side in array.shape]
+    axes.sort(key=lambda axis: min(lengths[axis], _WIDEST_VECTOR + 1))
+    if 1 not in footprint.shape:
+        return axes
+    still = [axis for axis in axes if footprint.shape[axis] == 1 and array.shape[axis] > 1][:1]
+    rest = [axis for axis in axes if axis not in still]
+    # Vectors are better run across tiny planes than left mostly empty.
+    return still + rest if rest and 2 * lengths[rest[-1]] >= _WIDEST_VECTOR else axes

@@ -3,29 +3,35 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._core.arrays import Array, dtype_limits, without_half
 from .._core.channels import by_channel
-from .._core.extrema import extrema_on
+from .._core.extrema import extrema_on, memory_order
 from ._args import Image
+from ._reconstruction import spread
+
+_FEW_CHANNELS = 32  # for which a call each costs nothing
 
 
-def complement(image: Array) -> Array:
+def complement(image: Array, out: Array | None = None) -> Array:
     """Reverse the order of the values."""
-    return -image if image.dtype.kind == "f" else ~image
+    return np.negative(image, out) if image.dtype.kind == "f" else np.invert(image, out)
 
 
 def lowered(image: Array, h: float) -> Array:
     """Return image - h in the image's dtype, held at its lowest value."""
     if image.dtype.kind == "f":
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):
             return image - min(h, float(np.finfo(image.dtype).max))
     low, high = map(int, dtype_limits(image.dtype))
     step = min(int(h), high - low)
     if image.dtype == bool:
         return image & (step == 0)
     # The subtraction wraps round to the right value even where the step is beyond the dtype.
-    return np.maximum(image, low + step) - np.array(step, f"u{image.itemsize}").view(image.dtype)
+    seed = np.maximum(image, low + step)
+    seed -= _wrapped(step, image)
+    return seed
 
 
 def peak_seed(image: Array, h: float) -> Array:
@@ -33,31 +39,82 @@ def peak_seed(image: Array, h: float) -> Array:
     if image.dtype.kind != "f":
         return lowered(image, math.ceil(h))
     seed = lowered(image, h)
-    with np.errstate(over="ignore"):
-        return np.nextafter(image, -np.inf, out=seed, where=seed == image)
+    if (unchanged := seed == image).any():
+        seed[unchanged] = _next_below(image[unchanged])
+    return seed
+
+
+def _next_below(values: Array) -> Array:
+    """As np.nextafter towards -inf, which is many times slower."""
+    with np.errstate(invalid="ignore"):
+        # Both zeros become positive, and infinity the float from which the next is infinity.
+        negated = np.minimum(0 - values, np.finfo(values.dtype).max)
+    # Read as an integer, a float's bits count its steps from zero, after the sign.
+    bits = negated.view(f"i{values.itemsize}")
+    bits += (bits >> (8 * values.itemsize - 1)) | 1
+    return -negated
 
 
 def is_tall(image: Array, seed: Array, least: Array, h: float) -> Array:
     """Return where the image is at least h above `least`, given its `peak_seed`."""
     if image.dtype.kind == "f":
-        return (seed >= least) & (seed < image)
+        tall = seed >= _along_rows(least, image)
+        return tall & (seed < image) if np.isneginf(least).any() else tall
     # The seed can't say, since it stops at the dtype's lowest value.
-    heights = (image ^ least if image.dtype == bool else image - least).view(f"u{image.itemsize}")
-    return heights >= math.ceil(h)
+    low, high = map(int, dtype_limits(image.dtype))
+    if (step := math.ceil(h)) > high - low:
+        return np.zeros_like(image, bool)
+    if image.dtype == bool:
+        return is_above(image, least)
+    highest_short = np.minimum(least, high - (step - 1)) + _wrapped(step - 1, image)
+    return is_above(image, highest_short)
+
+
+def is_above(image: Array, levels: Array) -> Array:
+    """Compare the image with a level for each channel."""
+    return image > _along_rows(levels, image)
 
 
 def least_values(image: Image, threads: int) -> Array:
     """Return the least value of each channel that isn't missing, to broadcast over the pixels."""
     pixels, valid, channel_axis = image
-    highest = dtype_limits(pixels.dtype)[1]
-    within = tuple(axis for axis in range(pixels.ndim) if axis != channel_axis)
-    if valid is None:
-        return pixels.min(axis=within, initial=highest, keepdims=True)
-    # NumPy's minimum is slow with `where`.
-    extrema = extrema_on(threads)
-    channels = zip(
-        by_channel(without_half(pixels), channel_axis), by_channel(valid, channel_axis), strict=True
-    )
-    least = [extrema(values, used).min(initial=highest) for values, used in channels]
-    shape = [1 if axis in within else side for axis, side in enumerate(pixels.shape)]
-    return np.array(least, pixels.dtype).reshape(shape)
+    highest = pixels.dtype.type(dtype_limits(pixels.dtype)[1])
+    shape = [side if axis == channel_axis else 1 for axis, side in enumerate(pixels.shape)]
+    axes = memory_order(pixels)
+    outer = [] if channel_axis is None else axes[: axes.index(channel_axis)]
+    if valid is not None and not outer and math.prod(shape) <= _FEW_CHANNELS:
+        planes = by_channel(without_half(pixels), channel_axis), by_channel(valid, channel_axis)
+        least = [ends.min(initial=highest) for ends in map(extrema_on(threads), *planes)]
+        return np.array(least, pixels.dtype).reshape(shape)
+    if valid is not None:
+        pixels = _with_gaps_at(highest, image, threads)
+    # NumPy is slow over a short innermost axis, so the axes outside the channels' go one by one.
+    for axis in outer:
+        pixels = pixels.min(axis=axis, initial=highest, keepdims=True)
+    within = tuple(axis for axis in axes if axis != channel_axis)
+    return pixels.min(axis=within, initial=highest, keepdims=True)
+
+
+def _with_gaps_at(value: ArrayLike, image: Image, threads: int) -> Array:
+    """As np.where, which is slow if the gaps are scattered or shared by the channels."""
+    nowhere = np.ones((1,) * image.pixels.ndim, bool)
+    kept = np.broadcast_to(value, image.pixels.shape)
+    return spread(image.pixels, image, nowhere, "dilation", threads, steps=0, kept=kept)
+
+
+def _along_rows(values: Array, image: Array) -> Array:
+    """Repeat a value for each channel along a row, if that spares NumPy a loop for each pixel."""
+    if values.size == 1 or values.shape == image.shape:
+        return values
+    *_, row, innermost = memory_order(image)
+    if values.shape[innermost] == 1:
+        return values
+    shape = [image.shape[row] if axis == row else side for axis, side in enumerate(values.shape)]
+    repeated = np.empty_like(image, shape=shape)
+    repeated[...] = values
+    return repeated
+
+
+def _wrapped(number: int, image: Array) -> Array:
+    """A number that may be beyond a signed dtype, as that dtype's wrapping arithmetic has it."""
+    return np.array(number, f"u{image.itemsize}").view(image.dtype)
