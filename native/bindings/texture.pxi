@@ -10,6 +10,7 @@ cdef extern from "imkern/kernels.hpp" nogil:
     void run_channel_extrema "imkern::each_channel::extrema"(
         cpp.Context&, View, View, View
     ) except +
+    void run_pack "imkern::each_channel::pack"(cpp.Context&, View, View, View, View) except +
     void run_grade "imkern::each_channel::grade"(cpp.Context&, View, View, View, int, View) except +
     void run_digitize "imkern::each_channel::digitize"(
         cpp.Context&, View, View, View, int, View
@@ -57,6 +58,16 @@ def channel_extrema(image, mask, out, int workers):
     cdef View out_ = call.write(out)
     with nogil:
         run_channel_extrema(call.context[0], image_, mask_, out_)
+
+
+def pack(image, mask, out, counts, int workers):
+    call = Call(workers)
+    cdef View image_ = call.read(image)
+    cdef View mask_ = call.read(mask)
+    cdef View out_ = call.write(out)
+    cdef View counts_ = call.write(counts)
+    with nogil:
+        run_pack(call.context[0], image_, mask_, out_, counts_)
 
 
 def grade(image, mask, scales, int first, out, int workers):

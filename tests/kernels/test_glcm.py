@@ -36,7 +36,7 @@ def test_any_offsets_and_masks(rng, ndim, levels, masked):
     twins("glcm", image, offsets, levels=levels, mask=mask, symmetric=rng.random() < 0.5)
 
 
-@pytest.mark.parametrize("levels", [16, 200, 256])
+@pytest.mark.parametrize("levels", [16, 17, 200, 256])
 @pytest.mark.parametrize("shape", [(1100, 1000), (3, 200_000), (200_000, 3), (40, 90, 100)])
 def test_large_images_with_a_mask(rng, levels, shape):
     mask = rng.random(shape) < 0.9

@@ -18,7 +18,7 @@ class Band {
   explicit Band(int levels) : code_(levels), levels_(levels) {}
 
   void start() {
-    if (table_.size() == 0) table_.assign(levels_ * kStride + kGuard, 0);
+    if (table_.size() == 0) table_.assign(kSpares + levels_ * kStride + kGuard, 0);
     low_ = 255, high_ = width_ = 0;
     pairs_ = earlier_ = 0, terms_ = 0;
   }
@@ -26,53 +26,66 @@ class Band {
   [[gnu::noinline]] void count(uint32_t* __restrict pairs, Index count) {
     const PairCode code = code_;
     uint32_t low = low_, high = high_, width = width_;
-    for (Index i = 0; i < count; ++i) {
+    for (int32_t i = 0; i < int32_t(count); ++i) {
+      const bool absent = pairs[i] == PairCode::kNoPair;
       const uint32_t a = code.high(pairs[i]), b = code.low(pairs[i]);
-      low = min(low, b | -uint32_t(pairs[i] == PairCode::kNoPair));
+      low = min(low, b | -uint32_t(absent));
       high = max(high, a), width = max(width, max(a, b) - b);
-      pairs[i] = a * kStride + kGuard + b;
+      pairs[i] = absent ? spare_cell(i) : cell_of(a, b);
     }
     low_ = low, high_ = high, width_ = width;
+    increment(pairs, count);
+  }
 
-    // Σ n² and Σ n ln n grow a step at a time, so no one need visit the cells for them.
-    uint16_t* __restrict table = table_.data();
-    int64_t earlier = 0;
-    uint64_t terms[4] = {};  // none takes 2^10 steps, so none overflows
-    const auto step = [&](Index i, uint64_t& sum) {
-      const Index n = table[pairs[i]]++;
-      earlier += n;
-      sum += kCountTerms.steps[n];
-    };
-    // Neighbours are often equal, so take turns between pairs that lie far apart.
-    const Index length = count / 4;
-    for (Index i = 0; i < length; ++i) unroll<4>([&](auto s) { step(s * length + i, terms[s]); });
-    for (Index i = 4 * length; i < count; ++i) step(i, terms[0]);
-    pairs_ += count, earlier_ += earlier;
-    for (const uint64_t sum : terms) terms_ += sum;
+  // Counts first[i] with second[i] wherever keep[i] is all ones. Elsewhere it is zero.
+  [[gnu::noinline]] void count(const uint8_t* first, const uint8_t* second, const uint8_t* keep,
+                               Index count) {
+    uint8_t low = low_, high = high_, width = width_;
+    alignas(64) uint32_t cells[kMostAtOnce];
+    for (Index done = 0; done < count; done += kMostAtOnce) {
+      const int32_t block = int32_t(min(kMostAtOnce, count - done));
+      for (int32_t i = 0; i < block; ++i) {
+        const uint8_t x = first[done + i], y = second[done + i], kept = keep[done + i];
+        const uint8_t a = max(x, y) & kept, b = min(x, y) & kept;
+        low = min<uint8_t>(low, b | ~kept);
+        high = max(high, a), width = max<uint8_t>(width, a - b);
+        cells[i] = kept ? cell_of(a, b) : spare_cell(i);
+      }
+      increment(cells, block);
+    }
+    low_ = low, high_ = high, width_ = width;
   }
 
   // Ends the matrix. Adds its counts, by key, to those of the tallies that are not null.
   Totals finish(double* differences, double* sums, double* margin) {
-    const int64_t absent = row(0)[PairCode::kNoPair];
-    row(0)[PairCode::kNoPair] = 0;
-    const uint64_t squares = 2 * earlier_ + pairs_ - absent * absent;
-    Totals totals{double(pairs_ - absent), low_, high_, terms_ - count_term(absent), squares, 0, 0};
+    uint64_t pairs = pairs_, squares = 2 * earlier_ + pairs_;
+    for (int spare = 0; spare < kSpares; ++spare) {
+      const uint64_t absent = table_[spare];
+      pairs -= absent, squares -= absent * absent, terms_ -= count_term(absent);
+      table_[spare] = 0;
+    }
+    Totals totals{double(pairs), low_, high_, terms_, squares, 0, 0};
     if (totals.amount == 0) return totals;
 
     if (margin) add_lines<0>(low_, high_, [=](int b, double n) { margin[b] += n; });
     if (differences)
       add_lines<1>(-width_, 0, [=](int minus_d, double n) { differences[-minus_d] += n; });
     if (sums) add_lines<-1>(2 * low_, 2 * high_, [=](int s, double n) { sums[s] += n; });
-    for (int a = low_; a <= high_; ++a) {
-      const uint64_t single = row(a)[a];
-      totals.singles += single, totals.single_squares += single * single;
+    uint16_t row_sums[256];
+    uint64_t singles = 0, single_squares = 0;
+    for (int a = low_, low = low_, high = high_, width = width_; a <= high; ++a) {
+      uint16_t* cells = row(a);
+      const uint64_t single = cells[a];
+      singles += single, single_squares += single * single;
       Words sum{};
-      for (int b = max(low_, a - width_) / kWidth * kWidth; b <= a; b += kWidth) {
-        sum += load(row(a) + b);
-        store(row(a) + b, Words{});
+      for (int b = uint32_t(max(low, a - width)) / kWidth * kWidth; b <= a; b += kWidth) {
+        sum += load(cells + b);
+        store(cells + b, Words{});
       }
-      if (margin) margin[a] += fold(sum, [](Words x, Words y) { return x + y; });
+      row_sums[a] = fold(sum, [](Words x, Words y) { return x + y; });
     }
+    for (int a = low_; margin && a <= high_; ++a) margin[a] += row_sums[a];
+    totals.singles = singles, totals.single_squares = single_squares;
     return totals;
   }
 
@@ -81,7 +94,38 @@ class Band {
   // Rows have zeros between them, for the vectors that hang over.
   static constexpr int kWidth = kLanes<uint16_t>, kGuard = 32, kStride = 256 + kGuard;
 
-  uint16_t* row(int a) const { return &table_[a * kStride + kGuard]; }
+  // Before the rows are cells for the pairs that are absent, which in one would wait for each other.
+  static constexpr int kSpares = 32;
+
+  // Half as many steps of n ln n fit in 64 bits, with room for a few more.
+  static constexpr Index kMostAtOnce = 2048;
+
+  static uint32_t cell_of(uint32_t a, uint32_t b) { return kSpares + a * kStride + kGuard + b; }
+  static uint32_t spare_cell(uint32_t i) { return i % kSpares; }
+  uint16_t* row(int a) const { return &table_[cell_of(a, 0)]; }
+
+  // Σ n² and Σ n ln n grow a step at a time, so no one need visit the cells for them. This is kept
+  // out of line so that its loop has the registers to itself.
+  [[gnu::noinline]] void increment(const uint32_t* cells, Index count) {
+    uint16_t* __restrict table = table_.data();
+    const uint64_t* steps = kCountTerms.steps;
+    int64_t earlier = 0;
+    uint64_t terms[2] = {};
+    const auto step = [&](uint32_t cell, uint64_t& sum) {
+      const Index n = table[cell];
+      table[cell] = uint16_t(n + 1);
+      earlier += n;
+      sum += steps[n];
+    };
+    // Neighbours are often equal, so take turns between pairs that lie far apart.
+    constexpr Index kParts = 8;
+    const Index length = count / kParts;
+    for (const uint32_t* cell = cells; cell < cells + length; ++cell) {
+      unroll<kParts>([&](auto part) { step(cell[part * length], terms[part % 2]); });
+    }
+    for (Index i = kParts * length; i < count; ++i) step(cells[i], terms[0]);
+    pairs_ += count, earlier_ += earlier, terms_ += WideSum(terms[0]) + terms[1];
+  }
 
   // Calls `add(k, sum)` for each k in first..last, with the sum of the cells (a, k + kSlope·a).
   template <int kSlope, class Add>
@@ -98,8 +142,11 @@ class Band {
       for (int a = top; a <= bottom; ++a) sum += load(row(a) + k + kSlope * a);
       uint16_t lanes[kWidth];
       store(lanes, sum);
-      for (int lane = 0, count = min(kWidth, last + 1 - k); lane < count; ++lane)
-        add(k + lane, lanes[lane]);
+      if (end <= last) {
+        for (int lane = 0; lane < kWidth; ++lane) add(k + lane, lanes[lane]);
+      } else {
+        for (int lane = 0; k + lane <= last; ++lane) add(k + lane, lanes[lane]);
+      }
     }
   }
 

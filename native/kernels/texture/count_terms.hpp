@@ -18,7 +18,7 @@ struct CountTerms {
   static WideSum compute(uint64_t n);
 
   uint64_t values[kValues];
-  uint64_t steps[kSteps];  // from n to n + 1; each is below 2^54
+  uint64_t steps[kSteps];  // from n to n + 1; each is below 13 · kOne
 };
 
 extern const CountTerms kCountTerms;
@@ -28,6 +28,11 @@ namespace {
 inline WideSum count_term(uint64_t n) {
   const bool listed = __builtin_expect(n < CountTerms::kValues, true);
   return listed ? kCountTerms.values[n] : CountTerms::compute(n);
+}
+
+// In nats, given the counts' total and the sum of their terms.
+inline double entropy_of_counts(double total, WideSum terms) {
+  return double(count_term(int64_t(total)) - terms) / CountTerms::kOne / total;
 }
 
 }  // namespace

@@ -99,8 +99,8 @@ class DualTable {
     const Tasks::Lock lock(tasks_);
     for (int a = 0; a < levels; ++a) move_row_to_output(a, levels);
     for (int side = 0; side < kSides; ++side) {
-      matrix(side)[0] -= blanks_[side];
-      blanks_[side] = 0;
+      for (int k = 0; k < kBlankCells; ++k) matrix(side)[k * levels + k] -= blanks_[side].counts[k];
+      blanks_[side] = {};
     }
   }
 
@@ -110,6 +110,10 @@ class DualTable {
   static constexpr int kCounterBits = 16;
   static constexpr Index kCounterRange = 1 << kCounterBits;
   static constexpr Index kLineBytes = DualCode::kSlots * sizeof(Slot);
+
+  // Blanks in one cell would wait for one another. The table is used for no fewer levels than this,
+  // and as it is odd, the parts of a block that are counted in turn have different cells.
+  static constexpr int kBlankCells = 17;
 
   // Codes are counted this many at a time.
   static constexpr Index kBlock = 2048;
@@ -127,14 +131,14 @@ class DualTable {
       store(codes + kLanes<uint16_t>, DualCode::of_pair(a >> 8, b >> 8));
       codes += kVectorBytes;
     };
-    blanks_[side] += for_each_vector(texture_, start, offset, count, put);
+    for_each_vector(texture_, start, offset, count, blanks_[side], put);
   }
 
   void pad_to_block() {
     const Index padding = kBlock - waiting_;
     for (int side = 0; side < kSides; ++side) {
       fill(codes_[side] + waiting_, padding, DualCode::of_pair<uint16_t>(0, 0));
-      blanks_[side] += padding;
+      blanks_[side].counts[0] += padding;
     }
     waiting_ = kBlock;
   }
@@ -187,7 +191,7 @@ class DualTable {
   const Job* job_ = nullptr;
   Buffer<uint16_t> counters_;  // by code, then by side
   Index waiting_ = 0;          // codes on each side
-  Index blanks_[kSides] = {};  // codes that were counted as (0, 0), but are no pair
+  Blanks<kBlankCells> blanks_[kSides];
   alignas(64) uint16_t codes_[kSides][kCapacity];
 };
 

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/parallel.hpp"
+#include "core/reader.hpp"
 #include "imkern/kernels.hpp"
 
 namespace imkern::each_channel {
@@ -46,7 +47,41 @@ void run(Context& context, const View& image, double nanoseconds_per_pixel, cons
   });
 }
 
+// Copies the values that the mask shows to `out`, which has room for all, and returns their number.
+template <class Bits>
+Index pack_channel(Context& context, const View& image, const View& mask, Bits* out) {
+  const Chunks chunks{size(image), 8192};
+  RawReader<Bits> source(image, chunks.length);
+  MaskReader masks(mask, chunks.length);
+  Buffer<Bits> packed(chunks.length);
+  Index total = 0;
+  for (Index chunk = 0; chunk < chunks.count(); ++chunk) {
+    context.checkpoint();
+    const Index count = chunks.size(chunk);
+    const Bits* values = source.read(chunks.begin(chunk), count);
+    const uint8_t* used = masks.read(chunks.begin(chunk), count);
+    Bits* next = packed.data();
+    for (Index i = 0; i < count; ++i) {
+      *next = values[i];
+      next += used[i] != 0;
+    }
+    total = std::copy(packed.data(), next, out + total) - out;
+  }
+  return total;
+}
+
 }  // namespace
+
+void pack(Context& context, const View& image, const View& mask, const View& out,
+          const View& counts) {
+  visit_width(image.dtype, [&](auto zero) {
+    run(context, image, 0.4, [&](Context& own, Index c) {
+      auto* row = static_cast<decltype(zero)*>(channel_of(out, c).data);
+      static_cast<int64_t*>(counts.data)[c] =
+          pack_channel(own, channel_of(image, c), channel_of(mask, c), row);
+    });
+  });
+}
 
 void extrema(Context& context, const View& image, const View& mask, const View& out) {
   run(context, image, 0.03 * itemsize(image.dtype), [&](Context& own, Index c) {

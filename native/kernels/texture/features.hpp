@@ -4,7 +4,6 @@
 // exact integers, and sums of floats go through levels in ascending order, or through sorted cells.
 #pragma once
 
-#include "core/entropy_terms.hpp"
 #include "core/parallel.hpp"
 #include "imkern/texture.hpp"
 #include "kernels/texture/band.hpp"
@@ -71,7 +70,7 @@ class FeatureFinder {
   void find(const Cells& cells, double* out, Index stride) {
     cells_ = cells;
     const Bins bins = open();
-    finish(bins, cells.folded ? gather<true>(bins) : gather<false>(bins), out, stride);
+    finish(bins, gather(bins), out, stride);
   }
 
   // The same for a band, unless the features need a list of cells.
@@ -158,25 +157,41 @@ class FeatureFinder {
             cells_.folded || !rows ? rows : columns_.open()};
   }
 
-  template <bool kFolded>
-  Totals gather(const Bins bins) const {
-    Totals t{0, levels_, 0, 0, 0, 0, 0};
-    const bool entries = (needs_ & kEntries) && cells_.counts;
+  // This is kept out of line so that its loop has the registers to itself.
+  [[gnu::noinline]] Totals gather(const Bins bins) const {
+    double total = 0;
+    int32_t low = levels_, high = 0;
     for (const auto [i, j, amount] : cells_) {
-      t.amount += amount;
-      t.low = min(t.low, min(i, j)), t.high = max(t.high, max(i, j));
+      total += amount;
+      low = min(low, min(i, j)), high = max(high, max(i, j));
       if (bins.differences) bins.differences[abs(i - j)] += amount;
       if (bins.sums) bins.sums[i + j] += amount;
       if (bins.rows) {
         bins.rows[i] += amount;
         bins.columns[j] += amount;
       }
-      if (!entries) continue;
-      const uint64_t n = int64_t(amount), single = (!kFolded | (i == j)) * n;
-      t.terms += count_term(n), t.squares += WideSum(n) * n;
-      t.singles += single, t.single_squares += WideSum(single) * single;
+    }
+    Totals t{total, low, high, 0, 0, 0, 0};
+    if ((needs_ & kEntries) && cells_.counts) {
+      t.amount < CountTerms::kValues ? sum_entries<uint64_t>(t) : sum_entries<WideSum>(t);
     }
     return t;
+  }
+
+  // Sum is wide enough for the term of the whole amount.
+  template <class Sum>
+  [[gnu::noinline]] void sum_entries(Totals& t) const {
+    constexpr bool kListed = sizeof(Sum) == sizeof(uint64_t);
+    const bool all_single = !cells_.folded;
+    Sum terms = 0, squares = 0, single_squares = 0;
+    uint64_t singles = 0;
+    for (const auto [i, j, amount] : cells_) {
+      const uint64_t n = int64_t(amount), single = (all_single | (i == j)) * n;
+      terms += kListed ? kCountTerms.values[n] : Sum(count_term(n));
+      squares += Sum(n) * n;
+      singles += single, single_squares += Sum(single) * single;
+    }
+    t.terms = terms, t.squares = squares, t.singles = singles, t.single_squares = single_squares;
   }
 
   void finish(const Bins& bins, const Totals& t, double* out, Index stride) {
@@ -196,7 +211,7 @@ class FeatureFinder {
     if (cells_.counts) {
       squares = double(t.squares + t.single_squares) / 2;
       halved = total_ - t.singles;
-      nats = double(count_term(int64_t(total_)) - t.terms) / CountTerms::kOne / total_;
+      nats = entropy_of_counts(total_, t.terms);
     } else {
       for (const auto [i, j, amount] : cells_) {
         const bool twofold = cells_.folded && i != j;
@@ -218,13 +233,14 @@ class FeatureFinder {
   void summarize(const Bins& bins, const Totals& t) {
     if (needs_ & kEntries) summarize_entries(t);
 
-    // Look for the keys in use through their range or through the cells, whichever is shorter.
+    // Look for the keys in use through their range or through the cells, whichever is quicker.
+    constexpr Index kKeysPerCell = 4;
     const auto close = [&](Tally& tally, int32_t first, int32_t last, const auto& keys_of) {
       const auto keys_of_cells = [&](const auto& body) {
         for (const Cell& cell : cells_) keys_of(cell, body);
       };
       tally.close([&](const auto& body) {
-        if (!cells_.cells || last - first < 2 * cells_.count) {
+        if (!cells_.cells || last - first < kKeysPerCell * cells_.count) {
           for (int32_t key = first; key <= last; ++key) body(key);
         } else {
           keys_.in_order(keys_of_cells, first, last, body);
@@ -296,8 +312,9 @@ class FeatureFinder {
   double entropy(const Tally& tally) const {
     if (tally.count() == 1) return 0;
     if (cells_.counts) {
-      const double terms = tally.sum([](double, double amount) { return n_log_n(amount); });
-      const double nats = (n_log_n(tally.total) - terms) / tally.total;
+      WideSum terms = 0;
+      for (Index i = 0; i < tally.count(); ++i) terms += count_term(int64_t(tally.amount(i)));
+      const double nats = entropy_of_counts(tally.total, terms);
       if (nats >= CarefulEntropy::kWantedBelow) return nats / wanted_.log_of_base;
     }
     CarefulEntropy careful(tally.total);

@@ -32,8 +32,9 @@ void encode_as_bytes(const Texture& texture, Index start, Index offset, Index co
     store(codes, (a << kNibbleBits) | b);
     codes += kVectorBytes;
   };
-  const Index blanks = for_each_vector(texture, start, offset, count, put);
-  counter.drop_zeros(blanks);
+  Blanks<1> blanks;
+  for_each_vector(texture, start, offset, count, blanks, put);
+  counter.drop_zeros(blanks.counts[0]);
 }
 
 // Adds the counts of one offset's byte codes to its matrix.
@@ -156,9 +157,14 @@ void count_the_rest(Context& context, const Texture& texture, const Level* image
       const Level *first = image + p, *second = image + q;
       int64_t* __restrict matrix = out + o * side * side;
       if (mask) {
+        // The cells are listed first, since a branch on a ragged mask costs more than a count.
+        uint32_t cells[kLongestRun];
+        Index listed = 0;
         for (Index i = 0; i < count; ++i) {
-          if (mask[p + i] && mask[q + i]) ++matrix[first[i] * side + second[i]];
+          cells[listed] = uint32_t(first[i] * side + second[i]);
+          listed += min(mask[p + i], mask[q + i]) != 0;
         }
+        for (Index i = 0; i < listed; ++i) ++matrix[cells[i]];
       } else {
 #pragma GCC unroll 4
         for (Index i = 0; i < count; ++i) ++matrix[first[i] * side + second[i]];

@@ -39,23 +39,58 @@ class Describer {
   // Writes the features of a group's matrix `stride` apart, for a region of so many pixels.
   template <class AddPairs>
   void describe(Index group, Index pixels, const AddPairs& add_pairs, double* out, Index stride) {
-    const Index most_pairs = pixels * groups_.offsets;
-    if (finder_.takes_bands() && Band::suits(groups_.texture.levels, most_pairs)) {
-      band_.start();
-      groups_.fill(group, add_pairs, band_);
-      finder_.find(band_, out, stride);
-    } else {
-      cells_.start(most_pairs);
-      groups_.fill(group, add_pairs, cells_);
-      finder_.find(cells_.finish(), out, stride);
-    }
+    if (!suits_band(pixels)) return describe_by_cells(group, pixels, add_pairs, out, stride);
+    band_.start();
+    groups_.fill(group, add_pairs, band_);
+    finder_.find(band_, out, stride);
+  }
+
+  template <class AddPairs>
+  void describe_by_cells(Index group, Index pixels, const AddPairs& add_pairs, double* out, Index stride) {
+    cells_.start(pixels * groups_.offsets);
+    groups_.fill(group, add_pairs, cells_);
+    finder_.find(cells_.finish(), out, stride);
+  }
+
+  bool suits_band(Index pixels) const {
+    return finder_.takes_bands() && Band::suits(groups_.texture.levels, pixels * groups_.offsets);
+  }
+
+  // The same for a whole image that suits a band.
+  void describe_patch(Index group, double* out, Index stride) {
+    band_.start();
+    for (Index i = 0; i < groups_.offsets; ++i) add_patch(Offset(groups_.texture, group + i));
+    finder_.find(band_, out, stride);
   }
 
  private:
+  // Rows are too short for vectors, so the patch is one long run, less the pairs that wrap round.
+  void add_patch(const Offset& offset) {
+    const Texture& texture = groups_.texture;
+    const Box box = offset.anchors(whole(texture));
+    if (box.size() == 0) return;
+    const Index first = flat_index(texture, box.begin[0], box.begin[1], box.begin[2]);
+    const Index count = flat_index(texture, box.end[0] - 1, box.end[1] - 1, box.end[2]) - first;
+    keep_.assign(count, 0);
+    uint8_t* __restrict keep = keep_.data();
+    for (Index z = 0; z < box.length(0); ++z) {
+      for (Index y = 0; y < box.length(1); ++y) {
+        std::memset(keep + flat_index(texture, z, y, 0), 0xff, box.length(2));
+      }
+    }
+    if (const uint8_t* mask = static_cast<const uint8_t*>(texture.mask.data)) {
+      const uint8_t *here = mask + first, *there = here + offset.flat;
+      for (Index i = 0; i < count; ++i) keep[i] &= -uint8_t(min(here[i], there[i]) != 0);
+    }
+    const uint8_t* levels = static_cast<const uint8_t*>(texture.image.data) + first;
+    band_.count(levels, levels + offset.flat, keep, count);
+  }
+
   const Groups& groups_;
   CellCounter cells_;
   Band band_;
   FeatureFinder finder_;
+  Buffer<uint8_t> keep_;
 };
 
 double nanoseconds_for(const Texture& texture) {
@@ -87,7 +122,11 @@ void describe_sparsely(Context& context, const Groups& groups, const Features& w
   parallel_region(context, groups.count, nanoseconds_for(texture), [&](Tasks& tasks) {
     Describer describer(context, groups, wanted);
     for (Index group; tasks.next(group);) {
-      describer.describe(group, size(texture.image), add_pairs, out + group, groups.count);
+      if (describer.suits_band(size(texture.image))) {
+        describer.describe_patch(group, out + group, groups.count);
+      } else {
+        describer.describe_by_cells(group, size(texture.image), add_pairs, out + group, groups.count);
+      }
     }
   });
 }

@@ -6,6 +6,13 @@
 namespace imkern::IMKERN_ISA {
 namespace {
 
+template <int kCount>
+bool are_zeros(const double* values) {
+  Vec<uint64_t> bits{};
+  unroll<kCount / kLanes<double>>([&](auto v) { bits |= Vec<uint64_t>(load(values + v * kLanes<double>)); });
+  return !any(bits);
+}
+
 // Lists the non-zero cells of one matrix after another.
 class CellLister {
  public:
@@ -14,7 +21,8 @@ class CellLister {
         levels_(matrices.shape[1]),
         symmetric_(symmetric),
         reader_(matrices, levels_),
-        cursors_(levels_) {}
+        cursors_(levels_),
+        filled_(levels_) {}
 
   Cells list(Index matrix) {
     // Amounts beyond these could overflow or vanish in a sum or a square, so they are scaled. A
@@ -43,9 +51,9 @@ class CellLister {
       if (i % 1024 == 1023) context_.checkpoint();
       const double* row = reader_.read((matrix * levels_ + i) * levels_, levels_);
       cursors_[i] = cells_.size();
-      for (int32_t j = 0; j < levels_; ++j) {
+      for (Index c = 0, count = list_filled(row); c < count; ++c) {
+        const int32_t j = filled_[c];
         const double amount = row[j];
-        if (amount == 0) continue;
         if (!(amount > 0 && amount < kInfinity)) fail("matrices must be finite and not negative");
         found.smallest = min(found.smallest, amount);
         found.largest = max(found.largest, amount);
@@ -55,6 +63,22 @@ class CellLister {
       }
     }
     return found;
+  }
+
+  // Puts the columns that aren't zero in filled_, without a branch, and returns their number.
+  Index list_filled(const double* row) {
+    constexpr int32_t kStep = 16;
+    int32_t* __restrict filled = filled_.data();
+    Index count = 0;
+    for (int32_t first = 0; first < levels_; first += kStep) {
+      const int32_t stop = int32_t(min<Index>(first + kStep, levels_));
+      if (stop == first + kStep && are_zeros<kStep>(row + first)) continue;
+      for (int32_t j = first; j < stop; ++j) {
+        filled[count] = j;
+        count += row[j] != 0;
+      }
+    }
+    return count;
   }
 
   // To fold a cell below the diagonal, look for its mirror image in an earlier row. Those are asked
@@ -78,6 +102,7 @@ class CellLister {
   Reader<double> reader_;
   Buffer<Cell> cells_;
   Buffer<Index> cursors_;
+  Buffer<int32_t> filled_;
 };
 
 }  // namespace

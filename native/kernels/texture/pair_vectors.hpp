@@ -7,8 +7,8 @@
 //     first vector   0 1 2 3 4 5 6 7
 //     last vector          . . . . . 8 9 10
 //
-// Masked pairs are blanked too. A blank lane holds the pair (0, 0), so the caller counts every lane
-// without a branch, and then takes the number of blanks off that one cell.
+// Masked pairs are blanked too. A blank lane holds a pair on the diagonal, so the caller counts
+// every lane without a branch, and then takes the blanks off those cells.
 #pragma once
 
 #include "core/simd.hpp"
@@ -41,21 +41,42 @@ inline Index count_zero_lanes(Bytes lanes) {
   return kVectorBytes - __builtin_popcountll(differing_bytes(lanes, Bytes{}));
 }
 
+// Makes blanks the pair (k, k), for each k below kCells in turn, and counts them.
+template <int kCells>
+class Blanks {
+ public:
+  // Blanks one vector of pairs, apart from the lanes in which `keep` is all ones.
+  void blank(Bytes keep, Bytes& first, Bytes& second) {
+    const int level = kCells > 1 ? next_ : 0;
+    const Bytes filler = splat(uint8_t(level)) & ~keep;
+    first = (first & keep) | filler;
+    second = (second & keep) | filler;
+    counts[level] += count_zero_lanes(keep);
+    next_ = level + 1 < kCells ? level + 1 : 0;
+  }
+
+  Index counts[kCells] = {};
+
+ private:
+  int next_ = 0;
+};
+
 // Calls `put(first levels, second levels)` for the vectors that cover a run of `count` pairs, which
-// is at least one vector long. Returns the number of blank lanes.
-template <class Put>
-Index for_each_vector(const Texture& texture, Index start, Index offset, Index count, Put put) {
+// is at least one vector long.
+template <int kCells, class Put>
+void for_each_vector(const Texture& texture, Index start, Index offset, Index count,
+                     Blanks<kCells>& blanks, Put put) {
   constexpr Index kPrefetchAhead = 8192, kCacheLine = 64;
   const uint8_t* first = static_cast<const uint8_t*>(texture.image.data) + start;
   const uint8_t* mask = static_cast<const uint8_t*>(texture.mask.data);
-  Index blanks = 0;
   const auto put_with_blanks = [&](Index i, Bytes keep) {
     if (mask) {
       const Bytes lesser_mask = min(load(mask + start + i), load(mask + start + offset + i));
       keep &= Bytes(lesser_mask != 0);
     }
-    blanks += count_zero_lanes(keep);
-    put(Words(load(first + i) & keep), Words(load(first + offset + i) & keep));
+    Bytes a = load(first + i), b = load(first + offset + i);
+    blanks.blank(keep, a, b);
+    put(Words(a), Words(b));
   };
 
   for (Index i = 0; i + kVectorBytes <= count; i += kVectorBytes) {
@@ -68,7 +89,6 @@ Index for_each_vector(const Texture& texture, Index start, Index offset, Index c
   }
   const Index rest = count % kVectorBytes;
   if (rest) put_with_blanks(count - kVectorBytes, last_lanes(rest));
-  return blanks;
 }
 
 }  // namespace

@@ -68,20 +68,21 @@ class Tally {
 
   // Where to add the amounts, by key. It is all zeros.
   double* open() {
-    if (bins_.size() == 0) {
-      bins_.assign(possible_, 0);
-      keys_.reset(possible_ + kLanes), amounts_.reset(possible_ + kLanes);
+    if (storage_.size() == 0) {
+      const Index room = round_up(possible_, kLanes) + kLanes;
+      storage_.reset(3 * room);
+      bins_ = storage_.data(), keys_ = bins_ + room, amounts_ = keys_ + room;
+      fill(bins_, possible_, 0.0);
     }
     count_ = 0;
-    return bins_.data();
+    return bins_;
   }
 
   // Lists the amounts. `for_each_key(body)` calls `body` with every key in use, in ascending order,
   // and may add others.
   template <class ForEachKey>
   void close(const ForEachKey& for_each_key) {
-    double* __restrict bins = bins_.data(), * __restrict keys = keys_.data();
-    double* __restrict amounts = amounts_.data();
+    double* __restrict bins = bins_, * __restrict keys = keys_, * __restrict amounts = amounts_;
     Index count = 0;
     for_each_key([&](int32_t key) {
       keys[count] = key, amounts[count] = bins[key];
@@ -111,7 +112,7 @@ class Tally {
   // the same at any vector width.
   template <class Term>
   double sum(const Term& term) const {
-    const double *keys = keys_.data(), *amounts = amounts_.data();
+    const double *keys = keys_, *amounts = amounts_;
     double s[kLanes] = {};
     for (Index i = 0; i < count_; i += kLanes) {
 #pragma GCC unroll 1
@@ -131,7 +132,8 @@ class Tally {
 
   Index possible_, count_ = 0;
   double origin_ = 0, beyond_origin_ = 0;  // the mean, in two parts
-  Buffer<double> bins_, keys_, amounts_;
+  Buffer<double> storage_;
+  double *bins_ = nullptr, *keys_ = nullptr, *amounts_ = nullptr;
 };
 
 // Puts a few keys out of a wide range in order, as bits.
@@ -143,22 +145,47 @@ class KeySet {
   // `first` to `last`.
   template <class ForEachKey, class Body>
   void in_order(const ForEachKey& for_each_key, uint32_t first, uint32_t last, const Body& body) {
-    if (words_.size() == 0) words_.assign(possible_ / kBits + 1, 0);
+    if (words_.size() == 0) {
+      words_.assign(possible_ / kBits + 1, 0);
+      filled_.reset(words_.size());
+      keys_.reset(possible_ + kBurst);
+    }
     uint64_t* __restrict words = words_.data();
     for_each_key([=](uint32_t key) { words[key / kBits] |= uint64_t{1} << key % kBits; });
+    uint32_t* __restrict filled = filled_.data();
+    Index count = 0;
     for (uint32_t w = first / kBits; w <= last / kBits; ++w) {
-      for (uint64_t bits = words[w]; bits; bits &= bits - 1) {
-        body(int32_t(w * kBits + __builtin_ctzll(bits)));
-      }
-      words[w] = 0;
+      filled[count] = w;
+      count += words[w] != 0;
     }
+    int32_t* next = keys_.data();
+    for (Index i = 0; i < count; ++i) {
+      next = list_bits(words[filled[i]], filled[i] * kBits, next);
+      words[filled[i]] = 0;
+    }
+    for (const int32_t* key = keys_.data(); key < next; ++key) body(*key);
   }
 
  private:
-  static constexpr uint32_t kBits = 64;
+  static constexpr uint32_t kBits = 64, kBurst = 4;
+
+  // Writes keys in bursts, with rubbish after the last, since a loop of unknown length costs more.
+  static int32_t* list_bits(uint64_t bits, int32_t first_key, int32_t* keys) {
+    constexpr uint64_t kLastBit = uint64_t{1} << (kBits - 1);
+    while (bits) {
+#pragma GCC unroll 4
+      for (uint32_t i = 0; i < kBurst; ++i, bits &= bits - 1) {
+        *keys = first_key + __builtin_ctzll(bits | kLastBit);
+        keys += bits != 0;
+      }
+    }
+    return keys;
+  }
 
   Index possible_;
   Buffer<uint64_t> words_;
+  Buffer<uint32_t> filled_;  // the words that have any key
+  Buffer<int32_t> keys_;
 };
 
 }  // namespace

@@ -62,11 +62,9 @@ class Grading(NamedTuple):
 
     def check_ends(self, ends: Array) -> None:
         """`ends` has a row for each channel: its least and greatest value in use."""
-        # Unsigned differences wrap round to the exact span of any integers.
-        low, high = ends.astype(np.float64 if ends.dtype.kind == "f" else np.uint64).T
-        with np.errstate(over="ignore", invalid="ignore"):
-            widest = (high - low).max(initial=0).item()
-        if not math.isfinite(widest * (self.levels or 1)):
+        spans = [high - low for low, high in ends.tolist()]
+        widest = max(spans, default=0)
+        if any(map(math.isnan, spans)) or not math.isfinite(widest * (self.levels or 1)):
             raise ValueError(
                 "image holds NaN, infinity or values too far apart for float64; "
                 "leave them out with mask=, or give range="

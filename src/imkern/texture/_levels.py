@@ -69,6 +69,8 @@ def levels_in_range(stack: Stack, grading: Grading, workers: int) -> Array:
 def levels_between(stack: Stack, ends: Array, grading: Grading, workers: int) -> Array:
     """Uniform levels over each channel's own `ends`."""
     grading.check_ends(ends)
+    if len(ends) == 1 and ends[0, 0] < ends[0, 1] and grading.levels is not None:
+        return levels_in_range(stack, grading._replace(range=ends[0].tolist()), workers)
     scales = np.empty((len(ends), 4))
     lows, steps, spans, tops = scales.T
     lows[:] = ends[:, 0]
@@ -149,15 +151,16 @@ def _sorted_values(stack: Stack, range: tuple[float, float] | None) -> tuple[Arr
     if range is not None:
         inside = is_within(image, *range)
         mask = inside if mask is None else np.logical_and(inside, mask, out=inside)
-    highest = np.array(dtype_limits(image.dtype)[1], image.dtype)
-    if not size:
-        return np.full((len(image), 1), highest), np.zeros(len(image), int)
-    if mask is None:
-        values, counts = np.array(image, order="C"), np.full(len(image), size)
+    if mask is None and size:
+        values = np.array(image, order="C").reshape(len(image), size)
+        counts = np.full(len(image), size)
     else:
-        values = np.where(mask, image, highest)
-        counts = np.count_nonzero(mask, axis=tuple(np.arange(1, mask.ndim)))
-    values = values.reshape(len(image), size)
+        values, counts = np.empty((len(image), max(size, 1)), image.dtype), np.zeros(len(image), np.int64)
+        # A lone channel's row is cut to fit, so no more of it is touched than is used.
+        values[:, : None if len(image) > 1 else 1] = dtype_limits(image.dtype)[1]
+        if mask is not None:
+            native.pack(image, mask, values, counts, 1)
+        values = values[:, : counts.max(initial=1)]
     values.sort(kind="stable" if values.itemsize == 1 else None)
     return values, counts
 
