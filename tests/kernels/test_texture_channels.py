@@ -1,5 +1,7 @@
 """Channels and batches in the texture functions, beside a loop over them."""
 
+import signal
+import threading
 from functools import partial
 
 import numpy as np
@@ -89,6 +91,21 @@ def test_an_error_in_one_channel_stops_the_call():
     image = np.zeros((99, 64, 64))
     image[70, 3, 3] = np.nan
     refused(ValueError, "NaN", "quantize", image, 4, method="quantile", channel_axis=0)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_is_heard_within_a_channel(workers, rng):
+    """Each channel would take minutes."""
+    image, offsets = rng.integers(0, 8, (9, 500, 500), np.uint8), [(0, 1)] * 999
+    timer = threading.Timer(0.1, signal.raise_signal, [signal.SIGINT])
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        timer.start()
+        with pytest.raises(KeyboardInterrupt):
+            ik.texture_map(image, 101, offsets, features="maximum", channel_axis=0, workers=workers)
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, previous)
 
 
 def test_labels_are_numbered_over_all_the_channels():

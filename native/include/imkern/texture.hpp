@@ -111,8 +111,8 @@ Digitize digitize;  // a channel's edges may be followed by NaN, to fill their r
 // `scales` is float64 (channels, 4), with a Scale in each row.
 void grade(Context&, const View& image, const View& mask, const View& scales, int first,
            const View& out);
-// Copies each channel's values in use to the start of its row of `out`, which is (channels, pixels),
-// and their number to `counts`, which is int64.
+// Copies each channel's values in use to the start of its row of `out`, which is (channels,
+// pixels), and their number to `counts`, which is int64.
 void pack(Context&, const View& image, const View& mask, const View& out, const View& counts);
 // A channel that has no values gets two zeros.
 void extrema(Context&, const View& image, const View& mask, const View& out);

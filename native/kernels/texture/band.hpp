@@ -94,7 +94,8 @@ class Band {
   // Rows have zeros between them, for the vectors that hang over.
   static constexpr int kWidth = kLanes<uint16_t>, kGuard = 32, kStride = 256 + kGuard;
 
-  // Before the rows are cells for the pairs that are absent, which in one would wait for each other.
+  // Before the rows are cells for the pairs that are absent, which in one would wait for each
+  // other.
   static constexpr int kSpares = 32;
 
   // Half as many steps of n ln n fit in 64 bits, with room for a few more.

@@ -46,7 +46,8 @@ class Describer {
   }
 
   template <class AddPairs>
-  void describe_by_cells(Index group, Index pixels, const AddPairs& add_pairs, double* out, Index stride) {
+  void describe_by_cells(Index group, Index pixels, const AddPairs& add_pairs, double* out,
+                         Index stride) {
     cells_.start(pixels * groups_.offsets);
     groups_.fill(group, add_pairs, cells_);
     finder_.find(cells_.finish(), out, stride);
@@ -125,7 +126,8 @@ void describe_sparsely(Context& context, const Groups& groups, const Features& w
       if (describer.suits_band(size(texture.image))) {
         describer.describe_patch(group, out + group, groups.count);
       } else {
-        describer.describe_by_cells(group, size(texture.image), add_pairs, out + group, groups.count);
+        describer.describe_by_cells(group, size(texture.image), add_pairs, out + group,
+                                    groups.count);
       }
     }
   });

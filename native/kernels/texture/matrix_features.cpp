@@ -9,7 +9,8 @@ namespace {
 template <int kCount>
 bool are_zeros(const double* values) {
   Vec<uint64_t> bits{};
-  unroll<kCount / kLanes<double>>([&](auto v) { bits |= Vec<uint64_t>(load(values + v * kLanes<double>)); });
+  unroll<kCount / kLanes<double>>(
+      [&](auto v) { bits |= Vec<uint64_t>(load(values + v * kLanes<double>)); });
   return !any(bits);
 }
 

@@ -93,13 +93,14 @@ def region_features(
     pixels: Pixels,
     labels: Lazy,
     ids: Array | None,
+    count: float,
     wanted: Wanted,
     aggregation: Aggregation,
     workers: int,
 ) -> Lazy:
     """Return (channels, features, regions) and any axis of offsets.
 
-    The arrays are (channels, planes, rows, columns). With no `ids` the regions' number is unknown.
+    The arrays are (channels, planes, rows, columns). `count` is that of the regions, or NaN.
     """
     slices = max(1, pixels.sides[0]) if aggregation.by_slice else 1
     job = Job(settings_of(pixels), wanted, aggregation, ids, slices, workers)
@@ -123,7 +124,7 @@ def region_features(
         tables.append(layer.add(partial(_table, job, channels), census, whole, reported))
 
     columns = () if aggregation.average else (len(pixels.offsets),)
-    shape = (len(wanted.names), np.nan if ids is None else len(ids), *columns)
+    shape = (len(wanted.names), count, *columns)
     table_chunks = (chunks[0], *((side,) for side in shape))
     return layer.array(tables, table_chunks, np.float64, [censuses, *arrays])
 

@@ -121,9 +121,7 @@ def haralick(
     aggregation = AGGREGATIONS[aggregate]
     if offsets is None:
         pixels = aggregation.with_default_offsets(pixels)
-    regions = None
-    if labels is not None:
-        regions, ids = _check_regions(labels, ids, pixels, wanted, count)
+    regions = None if labels is None else _check_labels(labels, pixels)
     pixels = _with_four_axes(pixels)
     if may_be_raw(pixels, levels, wanted):
         pixels = _check_raw(pixels, count, regions, ids)
@@ -131,7 +129,8 @@ def haralick(
     if regions is None:
         table = _describe(pixels, wanted, aggregation, count)
     else:
-        table = region_features(pixels, regions, ids, wanted, aggregation, count)
+        rows = _number_of_regions(labels, ids, pixels, wanted, count)
+        table = region_features(pixels, regions, ids, rows, wanted, aggregation, count)
     channels = 0 if axis is None else slice(None)
     return {name: table[channels, row] for row, name in enumerate(wanted.names)}
 
@@ -199,21 +198,26 @@ def _with_four_axes(pixels: Pixels) -> Pixels:
     return pixels._replace(image=pixels.image[axes], mask=mask, channel_axis=0)
 
 
-def _check_regions(
-    labels: ArrayLike, ids: Array | None, pixels: Pixels, wanted: Wanted, workers: int
-) -> tuple[Lazy, Array | None]:
-    """Return the labels with four axes, and the ids if they can be known without computing."""
+def _number_of_regions(
+    labels: Any, ids: Array | None, pixels: Pixels, wanted: Wanted, workers: int
+) -> float:
+    """NaN if only computing the labels would tell."""
+    greatest = 0
+    if ids is None:
+        if hasattr(labels, "__dask_graph__"):
+            return math.nan
+        greatest = max([0, *extrema_on(workers)(*split_whole(labels, "labels")).tolist()])
+    return len(check_ids(ids, greatest, pixels, wanted))
+
+
+def _check_labels(labels: ArrayLike, pixels: Pixels) -> Lazy:
+    """Return them with four axes."""
     regions = as_lazy(labels, "labels")
     check_labels_shape(regions.shape, pixels)
-    if ids is not None:
-        ids = check_ids(ids, 0, pixels, wanted)
-    elif not hasattr(labels, "__dask_graph__"):
-        ends = extrema_on(workers)(*split_whole(labels, "labels"))
-        ids = check_ids(None, max([0, *ends.tolist()]), pixels, wanted)
     if pixels.channels:
         is_shared = regions.ndim < pixels.image.ndim
         regions = regions[None] if is_shared else da.moveaxis(regions, pixels.channel_axis, 0)
-    return regions[_new_axes(pixels)], ids
+    return regions[_new_axes(pixels)]
 
 
 def _check_raw(
@@ -314,7 +318,7 @@ def _describe(pixels: Pixels, wanted: Wanted, aggregation: Aggregation, workers:
         )
     else:
         everywhere = da.ones((1, *pixels.sides), np.uint8, chunks=(1, *image.chunks[1:]))
-        table = region_features(pixels, everywhere, np.array([1]), wanted, aggregation, workers)
+        table = region_features(pixels, everywhere, np.array([1]), 1, wanted, aggregation, workers)
         return table[:, :, 0]
 
     columns = () if aggregation.average else (groups,)

@@ -155,7 +155,10 @@ def _sorted_values(stack: Stack, range: tuple[float, float] | None) -> tuple[Arr
         values = np.array(image, order="C").reshape(len(image), size)
         counts = np.full(len(image), size)
     else:
-        values, counts = np.empty((len(image), max(size, 1)), image.dtype), np.zeros(len(image), np.int64)
+        values, counts = (
+            np.empty((len(image), max(size, 1)), image.dtype),
+            np.zeros(len(image), np.int64),
+        )
         # A lone channel's row is cut to fit, so no more of it is touched than is used.
         values[:, : None if len(image) > 1 else 1] = dtype_limits(image.dtype)[1]
         if mask is not None:
