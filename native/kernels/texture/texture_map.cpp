@@ -185,14 +185,18 @@ Chunks cut(Index side, Index longest, Index step) {
 Tiling choose_tiles(const MapJob& job) {
   // A tile that keeps a key or a total for each pixel is small enough to stay in the cache. One
   // that keeps only rows of sums is larger, so that memory is read and written in long runs.
-  constexpr Index kSmallHeight = 32, kSmallWidth = 256, kLargeHeight = 128, kLargeWidth = 1024;
+  struct Size {
+    Index height, width;
+  };
+  constexpr Size kWithKeys{32, 192}, kWithTotals{32, 256}, kWithRows{128, 1024};
   // Windows are filled from empty at a tile's edge, and it must be long enough to pay for that.
   constexpr Index kRadiiPerSide = 8;
   const Index *shape = job.axes.shape, *radii = job.axes.radii;
-  const bool is_small = job.needs.any_counting() || job.texture.offsets.shape[0] > 1;
-  const Index height = is_small ? kSmallHeight : max(kLargeHeight, kRadiiPerSide * radii[1]);
-  const Index width = max(is_small ? kSmallWidth : kLargeWidth, kRadiiPerSide * radii[2]);
-  return {cut(shape[1], height, WindowCounts::kTallestBand), cut(shape[2], width, padded(1))};
+  Size tile{max(kWithRows.height, kRadiiPerSide * radii[1]), kWithRows.width};
+  if (job.texture.offsets.shape[0] > 1) tile = kWithTotals;
+  if (job.needs.any_counting()) tile = kWithKeys;
+  return {cut(shape[1], tile.height, WindowCounts::kTallestBand),
+          cut(shape[2], max(tile.width, kRadiiPerSide * radii[2]), padded(1))};
 }
 
 // A rough figure for the time on one thread.
