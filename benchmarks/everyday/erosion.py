@@ -101,12 +101,9 @@ def directional_profile() -> Job:
                 for of_length in lines
             ]
 
-        def run() -> list[Array]:
-            return [
-                *layers(cv2.MORPH_CLOSE, cv2.min)[::-1],
-                image,
-                *layers(cv2.MORPH_OPEN, cv2.max),
-            ]
+        def run() -> Array:
+            closings, openings = layers(cv2.MORPH_CLOSE, cv2.min), layers(cv2.MORPH_OPEN, cv2.max)
+            return np.stack([*closings[::-1], image, *openings])
 
         yield Peer("OpenCV", run)
 

@@ -12,7 +12,7 @@ cdef extern from "imkern/kernels.hpp" nogil:
         cpp.Context&, View, View, View, View
     ) except +
     void run_extreme_filter "imkern::active_kernels().extreme_filter"(
-        cpp.Context&, View, View, View, Filter, View
+        cpp.Context&, View, View, View, Filter, bint, View
     ) except +
 
 
@@ -62,7 +62,7 @@ def fill_holes(image, valid, footprint, out, int workers):
         run_fill_holes(call.context[0], image_, valid_, footprint_, out_)
 
 
-def extreme_filter(image, valid, footprint, out, str name, int workers):
+def extreme_filter(image, valid, footprint, out, str name, bint merges, int workers):
     call = Call(workers)
     cdef View image_ = call.read(image)
     cdef View valid_ = call.read(valid)
@@ -70,4 +70,4 @@ def extreme_filter(image, valid, footprint, out, str name, int workers):
     cdef Filter filter_ = <Filter><int>FILTERS.index(name)
     cdef View out_ = call.write(out)
     with nogil:
-        run_extreme_filter(call.context[0], image_, valid_, footprint_, filter_, out_)
+        run_extreme_filter(call.context[0], image_, valid_, footprint_, filter_, merges, out_)

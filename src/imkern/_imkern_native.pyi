@@ -113,5 +113,11 @@ def texture_map(
     texture: Texture, radii: Sequence[int], wanted: Wanted, out: Array, workers: int
 ) -> None: ...
 def extreme_filter(
-    image: Array, valid: Array | None, footprint: Array, out: Array, name: str, workers: int
+    image: Array,
+    valid: Array | None,
+    footprint: Array,
+    out: Array,
+    name: str,
+    merges: bool,
+    workers: int,
 ) -> None: ...

@@ -126,6 +126,38 @@ def test_tiles_join_up(rng, name, case):
     twins(name, image, footprint, mask=gaps(rng, shape), teams=(1, 5))
 
 
+@few
+@given(generators, st.sampled_from([*DTYPES, "f2"]), st.sampled_from([3, 40, 150]))
+def test_openings_by_several_lines_are_merged(rng, dtype, width):
+    image = picture(rng, (rng.integers(1, 40), width), dtype, [1])
+    lengths, angles = [int(rng.integers(1, 45))], list(rng.random(3) * np.pi)
+    mask = gaps(rng, image.shape)
+    twins("directional_profile", image, lengths, angles=angles, mask=mask, teams=(1,))
+
+
+@given(generators, dtypes, filters, st.booleans())
+def test_a_footprint_of_one_pixel(rng, dtype, name, member):
+    image = picture(rng, rng.integers(1, 80, 2), dtype, [1])
+    result = check(name, image, np.array([[member]]), mask=gaps(rng, image.shape))
+    assert not np.shares_memory(result, image)
+
+
+@pytest.mark.parametrize("workers", [None, 2])
+def test_small_plain_calls_are_checked_like_any_other(rng, workers):
+    image, cross_of_bytes = rng.integers(0, 999, (9, 20), np.int16), ik.disk(1).astype(np.uint8)
+    expected = ik.reference.erode(image, cross_of_bytes)
+    unaligned = np.frombuffer(b"\0" + image.tobytes(), np.int16, offset=1).reshape(image.shape)
+    for same in (image, image.astype(">i2"), unaligned, np.asfortranarray(image)):
+        np.testing.assert_array_equal(ik.erode(same, cross_of_bytes, workers=workers), expected)
+    refused(ValueError, "flat", "erode", image, 2 * cross_of_bytes)
+    refused(ValueError, "flat", "erode", image, np.full((3, 3), np.nan))
+    refused(ValueError, "axes", "erode", image, np.ones(3, bool))
+    refused(ValueError, "none empty", "erode", image, np.ones((0, 3), bool))
+    refused(ValueError, "scalar", "erode", np.array(1), np.array(True))
+    refused(TypeError, "real numbers", "erode", image * 1j, cross_of_bytes)
+    refused(ValueError, "workers", "erode", image, np.ones((1, 1), bool), workers=0)
+
+
 @pytest.mark.parametrize("sides", [(101, 101), (301, 1), (1, 301), (64, 200)])
 def test_large_rectangles_are_scipys(rng, sides):
     image = rng.normal(size=(400, 1500)).astype(np.float32)

@@ -31,10 +31,14 @@ using FillHoles = void(Context&, const View& image, const View& valid, const Vie
 // The greatest of image(p - b), or the least of image(p + b), over the footprint's offsets b that
 // stay in the image; where there is none, the dtype's lowest or highest value. Or one and then the
 // other, or how far that is from the image, which is an error if it overflows a signed integer.
+//
+// If it `merges`, which a top-hat can't, `out` becomes the greater of what it holds and a result
+// that ends in a dilation, or the lesser of that and one that ends in an erosion.
+//
 // This kernel arranges the axes itself, and its footprint may have any strides.
 enum class Filter { Dilation, Erosion, Opening, Closing, WhiteTopHat, BlackTopHat };
 using ExtremeFilter = void(Context&, const View& image, const View& valid, const View& footprint,
-                           Filter, const View& out);
+                           Filter, bool merges, const View& out);
 
 #define IMKERN_MORPHOLOGY_KERNELS(X) \
   X(Reconstruct, reconstruct)        \

@@ -38,7 +38,7 @@ struct Job {
   Tiles tiles;
   Strides image, valid, out;
   Index values;
-  bool subtracts;
+  bool subtracts, merges;
 };
 
 // One erosion or dilation.
@@ -64,12 +64,19 @@ Pass plan_pass(const Job& job, Method method) {
 }
 
 // A batch should be long enough to hide the cost of starting each table, yet leave room in the
-// first-level cache for the rows that the footprint spans.
-Batch plan_batch(const Tiles& tiles, Index key_bits) {
-  constexpr Index kUsualBytes = 3000, kLongBytes = 4500;
-  const bool has_room = tiles.spanned_bytes() <= kLongBytes && !tiles.has_strips();
+// first-level cache for the rows that the footprint spans, unless they are too many for it anyway.
+Batch plan_batch(const Job& job) {
+  constexpr Index kShortBytes = 2500, kLongBytes = 4500, kLongestBytes = 6500;
+  constexpr Index kCacheBytes = 32 << 10;
+  const Tiles& tiles = job.tiles;
+  const Index key_bits = job.transfers.key_bits, spanned = tiles.spanned_bytes();
+  const bool has_room = spanned <= kLongBytes && !job.valid.data && key_bits > 1;
+  const Index whole_rows_bytes = spanned > kCacheBytes ? kLongestBytes
+                                 : has_room            ? kLongBytes
+                                                       : kShortBytes;
+  const Index bytes = tiles.has_strips() ? kShortBytes : whole_rows_bytes;
   const Index row_bytes = tiles.row_bytes(), total = tiles.rows_in_stream();
-  const Index nearest = ((has_room ? kLongBytes : kUsualBytes) + row_bytes / 2) / row_bytes;
+  const Index nearest = (bytes + row_bytes / 2) / row_bytes;
   Index rows = ceil_div(total, ceil_div(total, max<Index>(1, nearest)));
   while (rows * row_bytes % kVectorBytes) ++rows;
   return {rows, row_bytes, key_bits};
@@ -78,10 +85,10 @@ Batch plan_batch(const Tiles& tiles, Index key_bits) {
 // A pass, with one worker's rings for it. It gives out rows `lag.row` above those that it takes in.
 struct Stage {
   Stage(const Job& job, const Pass& pass, Batch batch, const Strides& source)
-      : transfer{job.image.dtype, pass.method, job.tiles.pitch()},
+      : transfer{job.image.dtype, pass.method, job.tiles.pitch(), job.merges},
         lag(pass.network.lag()),
         pipeline(pass.network, batch, job.transfers.combine),
-        inlet(job.layout, job.tiles, source, job.valid, kAbsent, batch.rows) {}
+        inlet(job.layout, job.tiles, source, job.valid, kAbsent, batch.rows_ahead()) {}
 
   Span input_for(Span output) const {
     return {output.begin + lag.row - pipeline.depth(), output.end + lag.row};
@@ -104,7 +111,9 @@ class Worker {
         second_(second),
         last_(second ? *second : first),
         outlet_(job.layout, job.tiles, job.subtracts || job.valid.data ? job.image : kAbsent,
-                job.valid, job.out, batch.rows) {}
+                job.valid, job.out, batch.rows_ahead()) {
+    outlet_.reads_out = job.merges;
+  }
 
   void filter_tile(Index tile, Context& context, Index batches_per_checkpoint) {
     Box own, read;
@@ -116,9 +125,9 @@ class Worker {
     const int across = job_.layout.axes - 1;
     const Index halo = (own.begin[across] - read.begin[across]) * job_.layout.channels;
     const Index width = (own.end[across] - own.begin[across]) * job_.layout.channels;
-    const bool write_at_once = !job_.subtracts && width >= job_.transfers.unit &&
-                               job_.transfers.combine_and_write[last_.pipeline.last_count()];
-    last_.pipeline.leave_last_step(write_at_once);
+    const bool has_whole_vectors = width >= job_.transfers.unit;
+    leave_last_step(first_, has_whole_vectors);
+    leave_last_step(last_, has_whole_vectors && !job_.subtracts);
 
     // All the tile's own rows are read, as a NaN is an error even where the footprint misses it.
     Index top = min(input.begin, wanted.begin);
@@ -135,7 +144,7 @@ class Worker {
         fill(*second_, &first_);
         second_->pipeline.run(wanted.begin - top + lag, wanted.end - top + lag, output_soon, 0);
       }
-      write(halo, write_at_once);
+      write(halo);
     }
   }
 
@@ -153,6 +162,11 @@ class Worker {
     return fetches_early_ ? rows.further_on(kBatchesAhead) : 0;
   }
 
+  void leave_last_step(Stage& stage, bool wanted) const {
+    const bool possible = job_.transfers.combine_and_write[stage.pipeline.last_count()];
+    stage.pipeline.leave_last_step(wanted && possible);
+  }
+
   // Gives a stage its next batch: from the stage before, or else from the image.
   void fill(Stage& stage, const Stage* earlier) {
     uint8_t* keys = stage.pipeline.advance();
@@ -162,29 +176,31 @@ class Worker {
       const Index at = row * batch_.row_bytes;
       if (!walk.inside) {
         job_.transfers.clear(keys + at, walk.rows * stage.transfer.pitch);
-      } else if (earlier) {
-        job_.transfers.turn(stage.transfer, walk, earlier->pipeline.output() + at,
-                            earlier->lag.column, keys + at);
-      } else {
+      } else if (!earlier) {
         job_.transfers.read(stage.transfer, walk, keys + at);
+      } else if (const Pipeline& from = earlier->pipeline; from.leaves_last_step()) {
+        job_.transfers.combine_and_turn[from.last_count()](
+            stage.transfer, walk, from.last_sources(), earlier->lag.column, row, keys + at);
+      } else {
+        job_.transfers.turn(stage.transfer, walk, from.output() + at, earlier->lag.column,
+                            keys + at);
       }
     }
   }
 
-  void write(Index halo, bool at_once) {
+  void write(Index halo) {
     const Transfers& transfers = job_.transfers;
-    const Pipeline& pipeline = last_.pipeline;
+    const Pipeline& from = last_.pipeline;
     const Index first = last_.lag.column + halo;
     for (Index row = 0; row < batch_.rows; row += outlet_.rows) {
       outlet_.next(batch_.rows - row);
       if (!outlet_.inside) continue;
-      const Index at = row * batch_.row_bytes;
-      if (at_once) {
-        transfers.combine_and_write[pipeline.last_count()](
-            last_.transfer, outlet_, pipeline.last_sources(), at + first * batch_.key_bits / 8);
+      if (from.leaves_last_step()) {
+        transfers.combine_and_write[from.last_count()](last_.transfer, outlet_, from.last_sources(),
+                                                       first, row);
       } else {
         const auto write_rows = job_.subtracts ? transfers.write_difference : transfers.write;
-        write_rows(last_.transfer, outlet_, pipeline.output() + at, first);
+        write_rows(last_.transfer, outlet_, from.output() + row * batch_.row_bytes, first);
       }
       outlet_.out.finish(outlet_.rows);
     }
@@ -207,7 +223,7 @@ void run_passes(Context& context, Job& job, const Pass& first, const Pass* secon
   const double cost = per_byte * job.values * job.transfers.key_bits / 8;
   job.tiles.share_among(team_size(context, job.values, cost));
 
-  const Batch batch = plan_batch(job.tiles, job.transfers.key_bits);
+  const Batch batch = plan_batch(job);
   const Index batches_per_checkpoint = 1 + Index(kBetweenCheckpoints / (per_byte * batch.bytes()));
   parallel_region(context, job.tiles.count(), cost, [&](Tasks& tasks) {
     Stage first_stage(job, first, batch, job.image);
@@ -224,7 +240,7 @@ void run_passes(Context& context, Job& job, const Pass& first, const Pass* secon
 }  // namespace
 
 void extreme_filter(Context& context, const View& image, const View& valid, const View& footprint,
-                    Filter filter, const View& out) {
+                    Filter filter, bool merges, const View& out) {
   const bool subtracts = filter == Filter::WhiteTopHat || filter == Filter::BlackTopHat;
   const bool two_passes = filter != Filter::Erosion && filter != Filter::Dilation;
   const bool erodes_first =
@@ -239,7 +255,8 @@ void extreme_filter(Context& context, const View& image, const View& valid, cons
           layout.strides_of(valid),
           layout.strides_of(out),
           size(image),
-          subtracts};
+          subtracts,
+          merges};
   const Pass first = plan_pass(job, erodes_first ? Method::Erosion : Method::Dilation);
   if (!two_passes) return run_passes(context, job, first, nullptr);
   const Pass second = plan_pass(job, erodes_first ? Method::Dilation : Method::Erosion);

@@ -22,11 +22,13 @@ class BitKeys {
   static V difference(V high, V low) { return high - low; }
   static V lowest() { return V{}; }
 
-  static V get(const uint8_t* row, Index i) {
-    uint64_t low, high;
-    std::memcpy(&low, row + (i >> 3), sizeof low);
-    std::memcpy(&high, row + (i >> 3) + 1, sizeof high);
-    return unpack(low >> (i & 7) | high << (8 - (i & 7)));
+  static V get(const uint8_t* row, Index first, Index i) {
+    const Index bit = (first & 7) + (i & 7), shift = bit & 7;
+    const uint8_t* bytes = row + (first >> 3) + (bit >> 3) + (i >> 3);
+    uint64_t low, high = 0;
+    std::memcpy(&low, bytes, sizeof low);
+    if constexpr (kVectorBytes == 64) std::memcpy(&high, bytes + 1, sizeof high);
+    return unpack(low >> shift | high << (8 - shift));
   }
 
   // Only the last vector of a row can start within a byte, and that byte has been put already.

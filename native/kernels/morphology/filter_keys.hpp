@@ -49,7 +49,10 @@ class LaneKeys {
     return V(splat(Word(std::is_signed_v<T> ? kSign : 0)));
   }
 
-  static V get(const uint8_t* row, Index i) { return load(reinterpret_cast<const T*>(row) + i); }
+  // Keys from `i` on, in a row whose first value has key number `first`.
+  static V get(const uint8_t* row, Index first, Index i) {
+    return load(reinterpret_cast<const T*>(row) + first + i);
+  }
   static void put(uint8_t* row, Index i, V keys) { store(row + i * sizeof(T), keys); }
 
   // Blanks the units that hold the keys from `begin` up to `end`.
@@ -58,7 +61,7 @@ class LaneKeys {
   }
 
   // These two serve `combine`.
-  static V tap(const uint8_t* keys, int /*bits*/) { return get(keys, 0); }
+  static V tap(const uint8_t* keys, int /*bits*/) { return get(keys, 0, 0); }
   static V greater(V a, V b) { return max(a, b); }
 
  private:

@@ -51,7 +51,22 @@ class Network {
       : row_bytes_(row_bytes), taps_(kUsualCount), tap_starts_(kUsualCount), terms_(kUsualCount) {
     taps_.reset(0), terms_.reset(0);
     tap_starts_.assign(2, 0);
-    cover(0, {0, channels}, chords, 0);
+    Index pixels = 0;
+    Shift low{}, high{};
+    for (const EvenRun& chord : chords) {
+      pixels += chord.length;
+      low = furthest(low, chord.first * -1);
+      high = furthest(high, chord.first + Shift{0, (chord.length - 1) * channels});
+    }
+    // A slanted line repeats over several chords, and is searched pixel by pixel.
+    const Index longer_side = 1 + max(low.row + high.row, (low.column + high.column) / channels);
+    const bool is_line = chords.size() > 1 && pixels <= min(longer_side, kMostInterleaved);
+    if (is_line || pixels <= kMostInRun) {
+      for (const EvenRun& chord : chords) add_terms({0, 1}, {0, channels}, chord);
+      if (pixels > kMostInRun) find_runs(0, best_interleave(), 0);
+    } else {
+      cover(0, {0, channels}, chords, 0);
+    }
     gather();
   }
 
@@ -75,10 +90,12 @@ class Network {
     Index table, length;
   };
 
-  static constexpr Index kTableCost = 2;    // of storing a table, in taps
+  static constexpr Index kTableCost = 1;    // of storing a table, in taps
   static constexpr Index kMostInRun = 7;    // taps; a longer run is cheaper with another table
   static constexpr Index kGrowth = 4;       // from one such table's length to the next
   static constexpr int kDeepestSearch = 8;  // for runs of runs, which bounds the time to plan
+  static constexpr Index kMostInterleaved = 1024;  // pixels, for the same reason
+  static constexpr double kTapsPerRun = 1.5;
   static constexpr Index kUsualCount = 32;  // room that spares small footprints any reallocation
   // The rows that a group of terms keeps in memory, unless it has too few terms to be worth a
   // table.
@@ -96,35 +113,63 @@ class Network {
         if (ladder[i].length <= run.length && !next_fits) add_terms(ladder[i], step, run);
       }
       const bool worth_searching = (depth == 0 || ladder.size() > 1) && depth < kDeepestSearch;
-      if (worth_searching && terms_.size() - first_term > kMostInRun) find_runs(first_term, depth);
+      if (worth_searching && terms_.size() - first_term > kMostInRun)
+        find_runs(first_term, 1, depth);
     }
   }
 
-  // Replaces the terms from `first_term` on, which are of one table, by terms for their runs.
-  void find_runs(Index first_term, int depth) {
+  // Replaces the terms from `first_term` on, which are of one table, by terms for their runs. With
+  // an `interleave` of n, the members of a run are every nth term.
+  void find_runs(Index first_term, Index interleave, int depth) {
     const Term* terms = &terms_[first_term];
     const Index count = terms_.size() - first_term;
-    const Shift step = commonest_step(terms, count);
+    const Shift step = commonest_step(terms, count, interleave);
     Buffer<EvenRun> runs(count);
     runs.reset(0);
     for (Index i = 0; i < count; ++i) {
-      if (i == 0 || !(terms[i].at - terms[i - 1].at == step)) runs.push({terms[i].at, 0});
-      ++runs.end()[-1].length;
+      if (follows(terms, i, interleave, step)) continue;
+      Index length = 1;
+      while (i + length * interleave < count &&
+             follows(terms, i + length * interleave, interleave, step)) {
+        ++length;
+      }
+      runs.push({terms[i].at, length});
     }
     const Index table = terms[0].table;
     terms_.resize(first_term);
     cover(table, step, runs, depth + 1);
   }
 
+  static bool follows(const Term* terms, Index i, Index interleave, Shift step) {
+    return i >= interleave && terms[i].at - terms[i - interleave].at == step;
+  }
+
   // By Boyer and Moore's vote, which is right if any step has a majority.
-  static Shift commonest_step(const Term* terms, Index count) {
+  static Shift commonest_step(const Term* terms, Index count, Index interleave) {
     Shift leader{};
-    for (Index i = 1, lead = 0; i < count; ++i) {
-      const Shift step = terms[i].at - terms[i - 1].at;
+    for (Index i = interleave, lead = 0; i < count; ++i) {
+      const Shift step = terms[i].at - terms[i - interleave].at;
       if (lead == 0) leader = step;
       lead += step == leader ? 1 : -1;
     }
     return leader;
+  }
+
+  // The interleave for all the terms that makes their runs both few and short. A table for the
+  // mean run takes as many taps as it is long, and then each run takes one or two.
+  Index best_interleave() const {
+    const Index count = terms_.size();
+    Index best = 1;
+    double least = kInfinity;
+    for (Index interleave = 1; kTapsPerRun * interleave < least; ++interleave) {
+      const Shift step = commonest_step(terms_.data(), count, interleave);
+      Index runs = count;
+      for (Index i = 0; i < count; ++i) runs -= follows(terms_.data(), i, interleave, step);
+      if (runs == 1) break;
+      const double taps = kTapsPerRun * runs + double(count) / runs;
+      if (taps < least) least = taps, best = interleave;
+    }
+    return best;
   }
 
   // Makes tables for those lengths of run that save more taps than they cost, shortest first.

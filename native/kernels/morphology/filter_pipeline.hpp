@@ -67,6 +67,9 @@ struct Batch {
   Index rows, row_bytes, key_bits;
 
   Index bytes() const { return rows * row_bytes; }
+
+  // How far ahead to fetch the image: as many bytes as a batch has, which are fewer rows of bits.
+  Index rows_ahead() const { return key_bits == 1 ? ceil_div(rows, 8) : rows; }
 };
 
 class Pipeline {
@@ -132,6 +135,7 @@ class Pipeline {
 
   // The caller may take the last step itself, straight into its own rows.
   void leave_last_step(bool leave) { leaves_last_ = leave; }
+  bool leaves_last_step() const { return leaves_last_; }
   const Cursor* last_sources() const { return steps_.end()[-1].sources; }
   Index last_count() const { return cursors_.end() - last_sources(); }
 

@@ -1,12 +1,10 @@
-// Reading and writing the rows of a flat filter's arrays, a vector at a time, whatever the strides.
+// The rows of a flat filter's arrays, whatever their strides, in the order of a tile's stream.
 #pragma once
 
-#include <type_traits>
-
-#include "core/simd.hpp"
 #include "core/strided.hpp"
 #include "kernels/morphology/filter_layout.hpp"
 #include "kernels/morphology/filter_tiles.hpp"
+#include "kernels/morphology/filter_vectors.hpp"
 
 namespace imkern {
 namespace {
@@ -15,7 +13,7 @@ namespace {
 struct Rows {
   char* first;
   Index stride;
-  Index ahead = 0;  // bytes from a row to its like in the next batch
+  Index ahead = 0;  // bytes from a row to one that is wanted soon
 
   template <class T>
   T* row(Index y) const {
@@ -31,24 +29,88 @@ struct Rows {
   }
 };
 
+// Copies each byte of a row several times: a mask that interleaved channels share.
+class Repeater {
+ public:
+  // It may write up to `times` vectors too far.
+  void repeat(Rows rows, Index y, Index count, Index times, uint8_t* copies) {
+#if defined(__AVX2__)
+    if (choices_.size() == 0) choose(times);
+    if (times == 3) return shuffle_row(rows, y, count, std::integral_constant<Index, 3>{}, copies);
+    if (times == 4) return shuffle_row(rows, y, count, std::integral_constant<Index, 4>{}, copies);
+    shuffle_row(rows, y, count, times, copies);
+#else
+    const uint8_t* bytes = rows.row<uint8_t>(y);
+    for (Index done = 0; done < count; ++done, copies += times) {
+      const uint64_t eight = bytes[done] * uint64_t{0x0101010101010101};
+      for (Index i = 0; i < times; i += sizeof eight) store(copies + i, eight);
+    }
+#endif
+  }
+
+#if defined(__AVX2__)
+ private:
+  // With a constant for `times`, the choices stay in registers.
+  template <class Times>
+  void shuffle_row(Rows rows, Index y, Index count, Times times, uint8_t* __restrict copies) const {
+    const uint8_t *bytes = rows.row<uint8_t>(y), *choices = choices_.data();
+    for (Index done = 0; done < count; done += kVectorBytes) {
+      rows.prefetch<uint8_t>(y, done);
+      const Index left = count - done;
+      const Vec<uint8_t> source =
+          left < kVectorBytes ? PartVector<uint8_t>{left}.read(bytes + done) : load(bytes + done);
+      for (Index i = 0; i < times; ++i, copies += kVectorBytes) {
+        const uint8_t* choice = choices + 2 * i * kVectorBytes;
+        store(copies, shuffle(source, load(choice), load(choice + kVectorBytes)));
+      }
+    }
+  }
+
+  // Bytes can be shuffled only within blocks of 16. So each block first takes four words of 4
+  // bytes, from the one that holds the first byte that it needs.
+  void choose(Index times) {
+    choices_.reset(2 * times * kVectorBytes);
+    for (Index i = 0; i < times * kVectorBytes; ++i) {
+      uint8_t* words = &choices_[i / kVectorBytes * kVectorBytes + i];
+      const Index first_word = i / 16 * 16 / times / 4;
+      words[0] = uint8_t(i % 4 == 0 ? first_word + i % 16 / 4 : 0);
+      words[kVectorBytes] = uint8_t(i / times - 4 * first_word);
+    }
+  }
+
+  static Vec<uint8_t> shuffle(Vec<uint8_t> source, Vec<uint8_t> words, Vec<uint8_t> bytes) {
+#if defined(__AVX512BW__)
+    const __m512i blocks = _mm512_permutexvar_epi32(__m512i(words), __m512i(source));
+    return Vec<uint8_t>(_mm512_shuffle_epi8(blocks, __m512i(bytes)));
+#else
+    const __m256i blocks = _mm256_permutevar8x32_epi32(__m256i(source), __m256i(words));
+    return Vec<uint8_t>(_mm256_shuffle_epi8(blocks, __m256i(bytes)));
+#endif
+  }
+
+  Buffer<uint8_t> choices_;  // for each vector of copies, a vector of words and one of bytes
+#endif
+};
+
 // Gives an array's rows one part after another: in place if it can, or else through a buffer.
 class RowAccess {
  public:
-  RowAccess(const Layout& layout, const Strides& strides, Index batch_rows)
+  RowAccess(const Layout& layout, const Strides& strides, Index rows_ahead)
       : strides_(strides), last_(layout.axes - 1), channels_(layout.channels) {
     if (!strides.data) return;
     stride_ = strides.along[last_ - 1];
     item_ = itemsize(strides.dtype);
     in_place_ =
         strides.along[last_] == channels_ * item_ && (channels_ == 1 || strides.channel == item_);
-    if (in_place_) given_stride_ = stride_, ahead_ = batch_rows * stride_;
+    shared_ = item_ == 1 && strides.channel == 0 && strides.along[last_] == 1;
+    if (in_place_) given_stride_ = stride_, ahead_ = rows_ahead * stride_;
   }
 
   Rows rows() const { return {given_, given_stride_, ahead_}; }
 
-  // The address of the rows that are so many batches on, or 0 if they aren't in place.
-  uintptr_t further_on(Index batches) const {
-    return given_ && ahead_ ? reinterpret_cast<uintptr_t>(given_) + batches * ahead_ : 0;
+  // The address of the rows so many times as far ahead, or 0 if they aren't in place.
+  uintptr_t further_on(Index times) const {
+    return given_ && ahead_ ? reinterpret_cast<uintptr_t>(given_) + times * ahead_ : 0;
   }
 
   void start(const Stretch& stretch) {
@@ -64,7 +126,7 @@ class RowAccess {
     if (!in_place_) gather(count);
   }
 
-  // Makes `rows()` the place to write the next few, before calling `finish`.
+  // Makes `rows()` the place to write the next few. After this or `read`, `finish` stores them.
   void prepare(Index count) {
     given_ = current_ = strides_.data + next_;
     next_ += count * stride_;
@@ -72,21 +134,21 @@ class RowAccess {
   }
 
   void finish(Index count) const {
-    if (!in_place_) strided(count).write(0, count * pixels_ * channels_, buffer_.data());
+    if (given_ != current_) strided(count).write(0, count * pixels_ * channels_, buffer_.data());
   }
 
  private:
   [[gnu::noinline]] void use_buffer(Index count) {
     given_stride_ = pixels_ * channels_ * item_;
-    buffer_.reset(count * given_stride_ + kVectorBytes);
+    buffer_.reset(count * given_stride_ + (shared_ ? channels_ * kVectorBytes : 0));
     given_ = buffer_.data();
   }
 
   [[gnu::noinline]] void gather(Index count) {
-    if (item_ == 1 && strides_.channel == 0 && strides_.along[last_] == 1) {
-      const Rows shared{current_, stride_};
+    if (shared_) {
+      const Rows shared{current_, stride_, count * stride_};
       for (Index y = 0; y < count; ++y) {
-        repeat_bytes(shared.row<uint8_t>(y), pixels_, rows().row<uint8_t>(y));
+        repeater_.repeat(shared, y, pixels_, channels_, rows().row<uint8_t>(y));
       }
     } else {
       const void* values = strided(count).read(0, count * pixels_ * channels_, given_);
@@ -100,52 +162,25 @@ class RowAccess {
     return Strided({current_, strides_.dtype, 3, shape, strides});
   }
 
-  // Copies each byte once for each channel: a mask that the channels share. It may write a vector
-  // too far.
-  void repeat_bytes(const uint8_t* bytes, Index count, uint8_t* copies) {
-    const Index channels = channels_;
-    Index done = 0;
-#if defined(__AVX2__)
-    // Sixteen bytes at a time are shuffled into 16 × channels, by a table of their indices.
-    constexpr Index kAtOnce = 16, kShuffled = 32;
-    if (indices_.size() == 0) {
-      indices_.reset(round_up(kAtOnce * channels, kShuffled));
-      for (Index i = 0; i < indices_.size(); ++i) indices_[i] = uint8_t(i / channels);
-    }
-    const auto* indices = reinterpret_cast<const __m256i*>(indices_.data());
-    const Index shuffles = indices_.size() / kShuffled;
-    for (; done + kAtOnce <= count; done += kAtOnce) {
-      const __m256i source = _mm256_broadcastsi128_si256(
-          _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + done)));
-      for (Index i = 0; i < shuffles; ++i) {
-        store(copies + done * channels + i * kShuffled, _mm256_shuffle_epi8(source, indices[i]));
-      }
-    }
-#endif
-    for (; done < count; ++done) {
-      const uint64_t eight = bytes[done] * uint64_t{0x0101010101010101};
-      for (Index i = 0; i < channels; i += 8) store(copies + done * channels + i, eight);
-    }
-  }
-
   const Strides& strides_;
   int last_;
   Index channels_, stride_ = 0, item_ = 0, pixels_ = 0, given_stride_ = 0, ahead_ = 0;
   bool in_place_ = true;
+  bool shared_ = false;                         // one byte serves all of a pixel's channels
   Index next_ = 0;                              // in bytes from the array's data
   char *current_ = nullptr, *given_ = nullptr;  // the rows in the array, and where they are given
   Buffer<char> buffer_;
-  Buffer<uint8_t> indices_;
+  Repeater repeater_;
 };
 
 // Goes down a tile's stream, and keeps up to three arrays in step with it.
 class Walk {
  public:
   Walk(const Layout& layout, const Tiles& tiles, const Strides& image_strides,
-       const Strides& valid_strides, const Strides& out_strides, Index batch_rows)
-      : image(layout, image_strides, batch_rows),
-        valid(layout, valid_strides, batch_rows),
-        out(layout, out_strides, batch_rows),
+       const Strides& valid_strides, const Strides& out_strides, Index rows_ahead)
+      : image(layout, image_strides, rows_ahead),
+        valid(layout, valid_strides, rows_ahead),
+        out(layout, out_strides, rows_ahead),
         tiles_(tiles),
         channels_(layout.channels) {}
 
@@ -159,12 +194,15 @@ class Walk {
     if (left_ == 0) start_stretch();
     rows = min(left_, most);
     left_ -= rows;
-    if (inside) image.read(rows), valid.read(rows), out.prepare(rows);
+    if (!inside) return;
+    image.read(rows), valid.read(rows);
+    reads_out ? out.read(rows) : out.prepare(rows);
   }
 
   Index rows = 0, count = 0;  // of values in each
   bool inside = false;
   RowAccess image, valid, out;
+  bool reads_out = false;
 
  private:
   [[gnu::noinline]] void start_stretch() {
@@ -181,98 +219,6 @@ class Walk {
   const Box *read_ = nullptr, *box_ = nullptr;
   Index row_ = 0, left_ = 0;  // where the next stretch starts, and how far off that is
 };
-
-// Lanes as wide as T that are not zero where the bytes aren't.
-template <class T>
-auto widen_mask(const uint8_t* bytes) {
-  using Wide = decltype(Vec<T>{} == Vec<T>{});
-  if constexpr (sizeof(T) == 1) {
-    return Wide(load(bytes));
-  } else {
-#if defined(__AVX2__)
-    Vec<long long, kLanes<T> == 32 ? 4 : 2> narrow;
-    if constexpr (kLanes<T> >= 16) std::memcpy(&narrow, bytes, kLanes<T>);
-    if constexpr (kLanes<T> == 8) narrow = _mm_loadu_si64(bytes);
-    if constexpr (kLanes<T> == 4) narrow = _mm_loadu_si32(bytes);
-#if defined(__AVX512BW__)
-    if constexpr (sizeof(T) == 2) return Wide(_mm512_cvtepu8_epi16(narrow));
-    if constexpr (sizeof(T) == 4) return Wide(_mm512_cvtepu8_epi32(narrow));
-    if constexpr (sizeof(T) == 8) return Wide(_mm512_cvtepu8_epi64(narrow));
-#else
-    if constexpr (sizeof(T) == 2) return Wide(_mm256_cvtepu8_epi16(narrow));
-    if constexpr (sizeof(T) == 4) return Wide(_mm256_cvtepu8_epi32(narrow));
-    if constexpr (sizeof(T) == 8) return Wide(_mm256_cvtepu8_epi64(narrow));
-#endif
-#else
-    uint64_t narrow = 0;
-    std::memcpy(&narrow, bytes, kLanes<T>);
-    auto copies = Vec<uint8_t>(Vec<uint64_t>{narrow});
-    for (Index width = 1; width < Index(sizeof(T)); width *= 2) {
-      copies = interleave<0>(copies, copies, std::make_index_sequence<kVectorBytes>{});
-    }
-    return Wide(copies);
-#endif
-  }
-}
-
-// One vector's worth of a row, from value `at` on.
-template <class T>
-struct WholeVector {
-  Index at;
-
-  Vec<T> read(const T* row) const { return load(row + at); }
-  void write(T* row, Vec<T> values) const { store(row + at, values); }
-  auto is_set(const uint8_t* mask) const { return widen_mask<T>(mask + at) != 0; }
-  // Puts `beyond` in the lanes that are past the row's end.
-  Vec<T> within(Vec<T> values, Vec<T> /*beyond*/) const { return values; }
-};
-
-// The same for all of a row that is shorter than a vector.
-template <class T>
-struct PartVector {
-  static constexpr Index at = 0;
-  Index count;
-
-  Vec<T> read(const T* row) const { return Vec<T>(read_bytes(row, count * sizeof(T))); }
-
-  void write(T* row, Vec<T> values) const {
-#if defined(__AVX512BW__)
-    _mm512_mask_storeu_epi8(row, _bzhi_u64(~0ULL, count * sizeof(T)), __m512i(values));
-#else
-    std::memcpy(row, &values, count * sizeof(T));
-#endif
-  }
-
-  auto is_set(const uint8_t* mask) const {
-    const Vec<uint8_t> bytes = read_bytes(mask, count);
-    return widen_mask<T>(reinterpret_cast<const uint8_t*>(&bytes)) != 0;
-  }
-
-  Vec<T> within(Vec<T> values, Vec<T> beyond) const {
-    Vec<T> lanes;
-    unroll<kLanes<T>>([&](auto lane) { lanes[Index(lane)] = T(lane); });
-    return lanes < splat(T(count)) ? values : beyond;
-  }
-
-  static Vec<uint8_t> read_bytes(const void* first, Index bytes) {
-#if defined(__AVX512BW__)
-    return Vec<uint8_t>(_mm512_maskz_loadu_epi8(_bzhi_u64(~0ULL, bytes), first));
-#else
-    Vec<uint8_t> vector{};
-    std::memcpy(&vector, first, bytes);
-    return vector;
-#endif
-  }
-};
-
-// Calls `body` with the vectors that cover `count` values. The last may overlap the one before.
-template <class T, class Body>
-[[gnu::always_inline]] inline void for_each_vector(Index count, const Body& body) {
-  if (count < kLanes<T>) return body(PartVector<T>{count});
-  const Index last = count - kLanes<T>;
-  for (Index at = 0; at < last; at += kLanes<T>) body(WholeVector<T>{at});
-  body(WholeVector<T>{last});
-}
 
 }  // namespace
 }  // namespace imkern

@@ -17,6 +17,7 @@ struct Transfer {
   DType dtype;
   Method method;
   Index pitch;  // of the rows of keys
+  bool merges;  // whether `out` keeps what it holds, where that has the greater key
 };
 
 // Calls `body` with the flag as a constant.
@@ -67,7 +68,7 @@ struct TransfersOf {
       for (Index y = 0; y < rows; ++y, result += bytes_in(pitch), into += bytes_in(pitch)) {
         Format::clear(into, count, pitch);
         for_each_vector<T>(count, [&](auto vector) {
-          const V own = Format::reversed(Format::get(result, first + vector.at));
+          const V own = Format::reversed(Format::get(result, first, vector.at));
           Format::put(into, vector.at,
                       unless_missing(masked, vector, valid, y, own, Format::lowest()));
         });
@@ -81,36 +82,15 @@ struct TransfersOf {
     const Format format(transfer.dtype, transfer.method);
     const Rows image = walk.image.rows(), valid = walk.valid.rows(), out = walk.out.rows();
     const Index rows = walk.rows, count = walk.count, pitch = transfer.pitch;
+    const bool merges = transfer.merges;
     either_way(valid.first, [&](auto masked) {
       for (Index y = 0; y < rows; ++y, result += bytes_in(pitch)) {
         for_each_vector<T>(count, [&](auto vector) {
-          const V values = format.value(Format::get(result, first + vector.at));
+          V keys = Format::get(result, first, vector.at);
+          if (merges) keys = max(keys, format.key(vector.read(out.row<T>(y))));
+          const V values = format.value(keys);
           put_unless_missing(masked, vector, image, valid, out, y, values);
         });
-      }
-    });
-  }
-
-  // The same for the greatest of some sources, which spares a table. The rows have a whole vector
-  // at least, and start `byte` into the sources.
-  template <Index kCount>
-  [[gnu::flatten]] static void combine_and_write(const Transfer& transfer, const Walk& walk,
-                                                 const Cursor* cursors, Index byte) {
-    const Format format(transfer.dtype, transfer.method);
-    const Sources<Format, kCount> sources(cursors);
-    const Rows image = walk.image.rows(), valid = walk.valid.rows(), out = walk.out.rows();
-    const Index rows = walk.rows, last = walk.count - kLanes<T>, pitch = transfer.pitch;
-    // After the first vector, the taps that only go up and down are aligned.
-    const Index second = (kVectorBytes - (byte & (kVectorBytes - 1))) / sizeof(T);
-    either_way(valid.first, [&](auto masked) {
-      for (Index y = 0; y < rows; ++y, byte += bytes_in(pitch)) {
-        const auto write_at = [&](Index at) {
-          const V values = format.value(sources.greatest(byte + at * sizeof(T)));
-          put_unless_missing(masked, WholeVector<T>{at}, image, valid, out, y, values);
-        };
-        if (last > 0) write_at(0);
-        for (Index at = second; at < last; at += kLanes<T>) write_at(at);
-        write_at(last);
       }
     });
   }
@@ -126,7 +106,7 @@ struct TransfersOf {
       for (Index y = 0; y < rows; ++y, result += bytes_in(pitch)) {
         for_each_vector<T>(count, [&](auto vector) {
           const V own = vector.read(image.row<T>(y));
-          const V gap = Format::difference(format.key(own), Format::get(result, first + vector.at));
+          const V gap = Format::difference(format.key(own), Format::get(result, first, vector.at));
           all_bits |= Vec<uint8_t>(unless_missing(masked, vector, valid, y, gap, V{}));
           put_unless_missing(masked, vector, image, valid, out, y, gap);
         });
@@ -137,6 +117,49 @@ struct TransfersOf {
                              transfer.dtype == DType::I32 || transfer.dtype == DType::I64;
       if (is_signed && any(Vec<std::make_signed_t<T>>(all_bits) < 0)) fail(kTopHatOverflows);
     }
+  }
+
+  // `turn` and `write` for the greatest of some sources, from their `row` on, which spares a table.
+  // The rows have a whole vector at least.
+  template <Index kCount>
+  [[gnu::flatten]] static void combine_and_turn(const Transfer& transfer, const Walk& walk,
+                                                const Cursor* cursors, Index first, Index row,
+                                                uint8_t* into) {
+    const Sources<Format, kCount> sources(cursors);
+    const Rows valid = walk.valid.rows();
+    const Index rows = walk.rows, pitch = transfer.pitch, count = min(walk.count, pitch - first);
+    first += row * pitch;
+    either_way(valid.first, [&](auto masked) {
+      for (Index y = 0; y < rows; ++y, first += pitch, into += bytes_in(pitch)) {
+        Format::clear(into, count, pitch);
+        for_each_aligned_vector<T>(first, count, [&](auto vector) {
+          const V own = Format::reversed(sources.greatest((first + vector.at) * sizeof(T)));
+          Format::put(into, vector.at,
+                      unless_missing(masked, vector, valid, y, own, Format::lowest()));
+        });
+      }
+    });
+  }
+
+  template <Index kCount>
+  [[gnu::flatten]] static void combine_and_write(const Transfer& transfer, const Walk& walk,
+                                                 const Cursor* cursors, Index first, Index row) {
+    const Format format(transfer.dtype, transfer.method);
+    const Sources<Format, kCount> sources(cursors);
+    const Rows image = walk.image.rows(), valid = walk.valid.rows(), out = walk.out.rows();
+    const Index rows = walk.rows, count = walk.count, pitch = transfer.pitch;
+    first += row * pitch;
+    const bool merges = transfer.merges;
+    either_way(valid.first, [&](auto masked) {
+      for (Index y = 0; y < rows; ++y, first += pitch) {
+        for_each_aligned_vector<T>(first, count, [&](auto vector) {
+          V keys = sources.greatest((first + vector.at) * sizeof(T));
+          if (merges) keys = max(keys, format.key(vector.read(out.row<T>(y))));
+          const V values = format.value(keys);
+          put_unless_missing(masked, vector, image, valid, out, y, values);
+        });
+      }
+    });
   }
 
  private:
@@ -171,9 +194,12 @@ struct Transfers {
   void (*turn)(const Transfer&, const Walk&, const uint8_t* result, Index first, uint8_t* into);
   void (*write)(const Transfer&, const Walk&, const uint8_t* result, Index first);
   decltype(write) write_difference;
-  // By the number of sources. The second is null where it doesn't apply.
+  // By the number of sources. The last two are null where they don't apply.
   Combine* combine[kMostSources + 1];
-  void (*combine_and_write[kMostSources + 1])(const Transfer&, const Walk&, const Cursor*, Index);
+  void (*combine_and_turn[kMostSources + 1])(const Transfer&, const Walk&, const Cursor*,
+                                             Index first, Index row, uint8_t* into);
+  void (*combine_and_write[kMostSources + 1])(const Transfer&, const Walk&, const Cursor*,
+                                              Index first, Index row);
 };
 
 template <class Format, Index... kLess>
@@ -187,8 +213,10 @@ constexpr Transfers make_transfers(std::integer_sequence<Index, kLess...>) {
                       Of::write,
                       Of::write_difference,
                       {combine_nothing<Format>, combine<Format, kLess + 1>...},
+                      {},
                       {}};
   if constexpr (Format::kKeyBits > 1) {
+    ((transfers.combine_and_turn[kLess + 1] = Of::template combine_and_turn<kLess + 1>), ...);
     ((transfers.combine_and_write[kLess + 1] = Of::template combine_and_write<kLess + 1>), ...);
   }
   return transfers;

@@ -7,9 +7,12 @@ from .. import _imkern_native as native
 from .._core.arrays import Array, masked_like, without_half
 from .._core.runtime import worker_count
 from ._args import Image, check_image
-from ._args_footprints import Footprint, check_footprint
+from ._args_footprints import Footprint, are_plain, check_footprint
 
 OPENING, CLOSING = ("erosion", "dilation"), ("dilation", "erosion")
+# By a footprint of its origin alone, these change nothing. Floats must still be searched for NaN.
+_KEEPING = ("erosion", "dilation", "opening", "closing")
+_AT_ONCE: dict[tuple[str, ...], tuple[str]] = {OPENING: ("opening",), CLOSING: ("closing",)}
 
 
 def erode(
@@ -158,28 +161,45 @@ def _filter(
     channel_axis: int | None,
     workers: int | None,
 ) -> Array:
+    if mask is None and channel_axis is None and are_plain(image, footprint):
+        # The full checks would take longer than filtering a small image does.
+        return _run(image, None, footprint, name, workers)  # type: ignore[arg-type]
     source = check_image(image, mask, channel_axis)
     shape = check_footprint(footprint, source)
-    # No footprint costs as much as a nanosecond for each of its pixels and each byte of the image.
-    threads = worker_count(workers, source.pixels.nbytes * shape.size)
-    return masked_like(_run(source, shape, name, threads), image)
+    return masked_like(_run(source.pixels, source.valid, shape, name, workers), image)
 
 
 def flat_filter(image: Image, footprint: Array, methods: tuple[str, ...], threads: int) -> Array:
     """Erode or dilate by each of the methods in turn. The arguments have been checked."""
-    if methods in (OPENING, CLOSING):
-        return _run(image, footprint, "opening" if methods == OPENING else "closing", threads)
-    for method in methods:
-        image = image.holding(_run(image, footprint, method, threads))
-    return image.pixels
+    pixels = image.pixels
+    for name in _AT_ONCE.get(methods, methods):
+        pixels = _run(pixels, image.valid, footprint, name, threads)
+    return pixels
 
 
-def _run(image: Image, footprint: Array, name: str, threads: int) -> Array:
-    pixels = without_half(image.pixels)
+def gentlest_filter(
+    image: Image, footprints: list[Array], methods: tuple[str, str], threads: int
+) -> Array:
+    """Return the greatest of the openings by some footprints, or the least of the closings."""
+    pixels, (name,) = without_half(image.pixels), _AT_ONCE[methods]
+    out = _run(pixels, image.valid, footprints[0], name, threads)
+    for footprint in footprints[1:] if out.size else ():
+        native.extreme_filter(pixels, image.valid, footprint, out, name, True, threads)
+    return out.astype(image.pixels.dtype, copy=False)
+
+
+def _run(
+    pixels: Array, valid: Array | None, footprint: Array, name: str, workers: int | None
+) -> Array:
+    if pixels.dtype.char == "e":
+        wide = _run(pixels.astype(np.float32), valid, footprint, name, workers)
+        with np.errstate(over="ignore"):  # a top-hat may be too large for float16
+            return wide.astype(np.float16)
+    # At worst, each 16 bytes take a step for each pixel of the footprint, and 3 to read and write.
+    threads = worker_count(workers, pixels.nbytes * (footprint.size + 3) // 16)
+    if footprint.size == 1 and footprint.item() and pixels.dtype.kind != "f" and name in _KEEPING:
+        return pixels.copy(order="K")
     out = np.empty_like(pixels)
     if out.size:
-        native.extreme_filter(pixels, image.valid, footprint, out, name, threads)
-    if pixels is image.pixels:
-        return out
-    with np.errstate(over="ignore"):  # a top-hat may be too large for float16
-        return out.astype(image.pixels.dtype)
+        native.extreme_filter(pixels, valid, footprint, out, name, False, threads)
+    return out

@@ -13,6 +13,23 @@ from ._args import Image
 # An array, or scikit-image's decomposition of one: its parts, and how often each is applied.
 Footprint = ArrayLike | Sequence[tuple[ArrayLike, int]]
 
+_PLAIN_DTYPES = frozenset(map(np.dtype, "?bBhHiIlLqQfd"))
+_BOOL, _UINT8 = np.dtype(bool), np.dtype(np.uint8)
+_SURE_TO_FIT = 2**20  # pixels
+
+
+def are_plain(image: Any, footprint: Any) -> bool:
+    """Whether both are sound, and ready for a kernel as they are. If not, they may be either."""
+    return (
+        type(image) is type(footprint) is np.ndarray
+        and image.dtype in _PLAIN_DTYPES
+        and image.ndim == footprint.ndim > 0
+        and image.size < _SURE_TO_FIT
+        and footprint.size > 0
+        and image.flags.aligned
+        and (footprint.dtype is _BOOL or (footprint.dtype is _UINT8 and _is_flat(footprint)))
+    )
+
 
 def check_footprint(footprint: Footprint, image: Image) -> Array:
     """Return it as bool, with the axes of the image's pixels."""
@@ -44,9 +61,15 @@ def check_connectivity(footprint: Footprint | None, image: Image) -> Array:
 
 def _flat(footprint: Any) -> Array:
     array = as_array(footprint, "footprint")
-    if array.dtype != bool and not ((array == 0) | (array == 1)).all():
+    if array.dtype != bool and not _is_flat(array):
         raise ValueError("footprint must be flat, holding only 0 and 1; pass footprint != 0")
     return array.astype(bool, copy=False)
+
+
+def _is_flat(array: Array) -> bool:
+    if array.itemsize == 1:
+        return not array.tobytes().translate(None, delete=b"\0\1")
+    return np.count_nonzero(array) == np.count_nonzero(array == 1)
 
 
 def _is_decomposed(footprint: Any) -> bool:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from .._core.arrays import Array, masked_like
 from .._core.channels import ChannelAxis, by_channel
 from .._core.runtime import worker_count
 from .._core.threads import parallel_for
-from ._api import CLOSING, OPENING, flat_filter
+from ._api import CLOSING, OPENING, gentlest_filter
 from ._args import Image, check_distance
 from ._args_profiles import (
     check_bands,
@@ -219,9 +218,6 @@ def stack(image: Image, scales: list[Scale], threads: int) -> Array:
 
 def layer(image: Image, scale: Scale, methods: tuple[str, str], threads: int) -> Array:
     """Return the opening or the closing at one scale."""
-    gentlest = np.maximum if methods == OPENING else np.minimum
-    filtered = (
-        flat_filter(image, image.within_channels(f), methods, threads) for f in scale.footprints
-    )
-    seed = reduce(lambda best, other: gentlest(best, other, out=best), filtered)
+    footprints = [image.within_channels(footprint) for footprint in scale.footprints]
+    seed = gentlest_filter(image, footprints, methods, threads)
     return restore(seed, image, methods[-1], scale.distance, threads)
