@@ -58,7 +58,9 @@ def split_masked(value: ArrayLike, name: str, kinds: str = "biuf") -> tuple[Arra
 def as_array(value: ArrayLike, name: str, kinds: str = "biuf") -> Array:
     array, used = split_masked(value, name, kinds)
     if used is not None:
-        raise ValueError(f"{name} has masked values, which have no meaning here; use .filled()")
+        raise ValueError(
+            f"{name} has masked values, which have no meaning here; drop or replace them"
+        )
     return array
 
 

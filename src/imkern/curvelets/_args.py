@@ -6,16 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from .._core.arrays import Array, as_array, check_fits, choice, integer, real, split_masked
-from .._core.channels import ChannelAxis, check_channel_axis
+from .._core.channels import ChannelAxis, check_channel_axis, last_of_three
 from ._results import Coefficients, Wedge
 
 if TYPE_CHECKING:
     from ._plan import Plan
 
 NOT_FINITE = "{} holds NaN or infinity, or overflows the plan's dtype; replace those values"
-
-# A first axis looks like bands if the others are this many times as long, and of a picture's size.
-_FAR_LONGER, _LEAST_SIDE = 3, 16
 
 
 def check_settings(
@@ -125,12 +122,7 @@ def _axis_of_channels(shape: tuple[int, ...], channel_axis: ChannelAxis) -> int 
             f"channel_axis=None makes an image of shape {shape} a volume, but curvelets are 2-D; "
             "name the axis of the channels or slices"
         )
-    if axis is None and min(shape[1:]) >= max(_FAR_LONGER * shape[0], _LEAST_SIDE):
-        raise ValueError(
-            f"image has shape {shape}, so its bands seem to come first; pass channel_axis=0, or "
-            "channel_axis=-1 if they are last"
-        )
-    return 2 if axis is None else axis
+    return last_of_three(shape) if axis is None else axis
 
 
 def check_result(result: Array, source: str) -> Array:

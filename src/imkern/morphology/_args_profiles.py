@@ -17,7 +17,7 @@ from .._core.arrays import (
     real,
     split_masked,
 )
-from .._core.channels import ChannelAxis, check_channel_axis, spatial_shape
+from .._core.channels import ChannelAxis, check_channel_axis, last_of_three, spatial_shape
 from ._args import Image, check_image
 
 _RECONSTRUCTIONS = ("partial", "full", "none")
@@ -32,22 +32,13 @@ def check_bands(image: ArrayLike, mask: ArrayLike | None, channel_axis: ChannelA
 def band_axis(shape: tuple[int, ...], channel_axis: ChannelAxis) -> int | None:
     """Unless told otherwise, a third axis is that of the bands, and is the last."""
     if channel_axis is ... and len(shape) == 3:
-        refuse_bands_first(shape)
-        return 2
+        return last_of_three(shape, ", or channel_axis=None for a volume")
     axis = check_channel_axis(channel_axis, len(shape))
     if len(spatial_shape(shape, axis)) not in (2, 3):
         raise ValueError(
             f"image must be a picture or a volume, with channel_axis for any bands, not {shape}"
         )
     return axis
-
-
-def refuse_bands_first(shape: tuple[int, ...]) -> None:
-    if min(shape[1:]) >= max(3 * shape[0], 16):
-        raise ValueError(
-            f"image of shape {shape} seems to have its bands first; pass channel_axis=0 if so, "
-            "channel_axis=-1 if they are last, or channel_axis=None for a volume"
-        )
 
 
 def check_radii(radii: Any, reconstruction: str) -> list[float]:
