@@ -206,6 +206,8 @@ class TestGoodGuest:
     def test_the_gil_is_released_and_ctrl_c_is_heard(self, endless, workers, rng):
         """Each call would take many minutes. The signal comes from a thread that needs the GIL."""
         image = rng.integers(0, 8, (2000, 2000), np.uint8)
+        # An interrupt that arrives while Numba compiles can be swallowed by LLVM's callbacks.
+        ik.assign(image[:9, :9], image[:2, :9], metric="cosine")
         timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
         previous = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
