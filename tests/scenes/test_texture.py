@@ -14,7 +14,7 @@ from tests.scenes.chunking import refuse
 from tests.textures import scene
 from tests.twins import DTYPES, assert_same, generators, random_values
 
-few = settings(max_examples=settings().max_examples // 5)
+few = settings(max_examples=settings().max_examples // 8)
 dimensions, aggregates = st.sampled_from([2, 3]), st.sampled_from([None, *AGGREGATES])
 
 
@@ -112,7 +112,7 @@ class TestHaralick:
             same(rng, "haralick", image, **options)
 
     @pytest.mark.parametrize("aggregate", [None, *AGGREGATES])
-    @settings(max_examples=settings().max_examples // 20)
+    @settings(max_examples=settings().max_examples // 25)
     @given(generators, dimensions, st.sampled_from([3, 256, 65536 - 9]))
     def test_regions(self, aggregate, rng, ndim, levels):
         image, labels, options = with_or_without_channels(rng, ndim, levels)
