@@ -34,7 +34,7 @@ def highest_plateaus(image: Image, neighbours: Array, threads: int) -> Array:
     around[tuple(side // 2 for side in around.shape)] = True
     tops, leaks = np.empty_like(pixels, bool), np.empty_like(pixels, bool)
     reach = [2 * (side // 2) for side in around.shape]
-    bands = _bands(pixels, reach)
+    bands = cut_into_bands(pixels, reach)
 
     def mark(band: Box) -> None:
         grown, own = with_halo(band, reach, pixels.shape)
@@ -49,8 +49,8 @@ def highest_plateaus(image: Image, neighbours: Array, threads: int) -> Array:
     return tops
 
 
-def _bands(pixels: Array, reach: list[int]) -> list[Box]:
-    """Cut the axis that is outermost in memory."""
+def cut_into_bands(pixels: Array, reach: list[int]) -> list[Box]:
+    """Cut the axis that is outermost in memory, for bands that will have halos of this reach."""
     axis = next((axis for axis in memory_order(pixels) if pixels.shape[axis] > 1), 0)
     side, whole = pixels.shape[axis], [slice(0, side) for side in pixels.shape]
     length = max(

@@ -1,14 +1,15 @@
 """The seeds of filters by reconstruction, by exact arithmetic in any dtype."""
 
 import math
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._core.arrays import Array, dtype_limits, without_half
 from .._core.channels import by_channel
 from .._core.extrema import extrema_on, memory_order
 from ._args import Image
+from ._plateaus import cut_into_bands
 from ._reconstruction import spread
 
 _FEW_CHANNELS = 32  # for which a call each costs nothing
@@ -79,23 +80,31 @@ def least_values(image: Image, threads: int) -> Array:
     """Return the least value of each channel that isn't missing, to broadcast over the pixels."""
     pixels, valid, channel_axis = image
     highest = pixels.dtype.type(dtype_limits(pixels.dtype)[1])
+    if valid is None:
+        return _least_by_channel(pixels, channel_axis, highest)
     shape = [side if axis == channel_axis else 1 for axis, side in enumerate(pixels.shape)]
-    axes = memory_order(pixels)
-    outer = [] if channel_axis is None else axes[: axes.index(channel_axis)]
-    if valid is not None and not outer and math.prod(shape) <= _FEW_CHANNELS:
+    if channel_axis in (None, memory_order(pixels)[0]) and math.prod(shape) <= _FEW_CHANNELS:
         planes = by_channel(without_half(pixels), channel_axis), by_channel(valid, channel_axis)
-        least = [ends.min(initial=highest) for ends in map(extrema_on(threads), *planes)]
-        return np.array(least, pixels.dtype).reshape(shape)
-    if valid is not None:
-        pixels = _with_gaps_at(highest, image, threads)
+        each = [ends.min(initial=highest) for ends in map(extrema_on(threads), *planes)]
+        return np.array(each, pixels.dtype).reshape(shape)
+    least = np.full(shape, highest)
+    for band in cut_into_bands(pixels, [0] * pixels.ndim):
+        filled = _with_gaps_at(highest, Image(pixels[band], valid[band], channel_axis), threads)
+        own = least[*(cut if axis == channel_axis else slice(1) for axis, cut in enumerate(band))]
+        np.minimum(own, _least_by_channel(filled, channel_axis, highest), out=own)
+    return least
+
+
+def _least_by_channel(pixels: Array, channel_axis: int | None, highest: Any) -> Array:
+    axes = memory_order(pixels)
     # NumPy is slow over a short innermost axis, so the axes outside the channels' go one by one.
-    for axis in outer:
+    for axis in [] if channel_axis is None else axes[: axes.index(channel_axis)]:
         pixels = pixels.min(axis=axis, initial=highest, keepdims=True)
     within = tuple(axis for axis in axes if axis != channel_axis)
     return pixels.min(axis=within, initial=highest, keepdims=True)
 
 
-def _with_gaps_at(value: ArrayLike, image: Image, threads: int) -> Array:
+def _with_gaps_at(value: Any, image: Image, threads: int) -> Array:
     """As np.where, which is slow if the gaps are scattered or shared by the channels."""
     nowhere = np.ones((1,) * image.pixels.ndim, bool)
     kept = np.broadcast_to(value, image.pixels.shape)
