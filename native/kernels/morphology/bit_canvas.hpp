@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/common/order.hpp"
+#include "kernels/morphology/bit_tile.hpp"
 #include "kernels/morphology/blocks.hpp"
 #include "kernels/morphology/errors.hpp"
 #include "kernels/morphology/outlets.hpp"
@@ -19,9 +20,7 @@ class BitCanvas {
   using Offer = uint8_t;  // all offers are alike
   static constexpr Index kTileWidth = kWordBits;
   static constexpr double kMoveCost = 0.5;  // nanoseconds for each line of a tile
-  static constexpr bool kHasFewSeeds = true;
-
-  class Tile;
+  static constexpr bool kIsBinary = true;
 
   // Without moves, filling holes would leave the dtype's highest value, which is a third one.
   static bool serves(const Grid& grid) { return grid.usual && grid.moves.size() > 0; }
@@ -92,6 +91,11 @@ class BitCanvas {
         });
       });
     });
+  }
+
+  BitTile tile(Index channel, Index top, Index column) const {
+    Word* const corner = values(channel, top, column);
+    return {grid, corner, corner + layer_, stride_, min(kTileLines, grid.lines - top)};
   }
 
   const Grid& grid;
@@ -263,71 +267,6 @@ class BitCanvas {
   uint64_t one_ = 0;  // the bits of the value that isn't zero, once seen
   bool given_up_ = false, seed_is_beyond_ = false;
   bool gaps_are_odd_ = false;  // a missing pixel may hold a third value, which must be copied
-};
-
-class BitCanvas::Tile {
- public:
-  Tile(const BitCanvas& canvas, Index channel, Index top, Index column)
-      : values_(canvas.values(channel, top, column)),
-        limits_(values_ + canvas.layer_),
-        stride_(canvas.stride_),
-        sources_(canvas.grid, stride_),
-        carries_(canvas.grid.moves_right) {}
-
-  // Of the first `count` lines.
-  Lines seeded_lines(int count) const {
-    Lines seeded = 0;
-    for (int line = count - 1; line >= 0; --line) seeded += seeded + (values_[line * stride_] != 0);
-    return seeded;
-  }
-
-  void prefetch(Index) const {}  // bits stay in the cache
-
-  // Takes a step on one line, and carries its values along.
-  [[gnu::always_inline]] Change relax(Index line) {
-    Word* const values = values_ + line * stride_;
-    const Word old = *values, limit = limits_[line * stride_];
-    if (old == limit) return {};
-    Word before = 0, fanned = 0, after = 0, next = old;
-    const auto fan = [&](Index source) {
-      before |= values[source - 1];
-      fanned |= values[source];
-      after |= values[source + 1];
-    };
-    sources_.for_each(fan, [&](Index source) { next |= values[source]; });
-    next |= widened(fanned) | before >> kLastBit | after << kLastBit;
-    next &= limit;
-    if (next == old) return {};
-    if (carries_ && widened(next) & limit & ~next) next = carried(next, limit);
-    *values = next;
-    const Word raised = next ^ old;
-    return {true, (raised & 1) != 0, raised >> kLastBit != 0};
-  }
-
-  Offer offer() const { return 0; }
-
- private:
-  static constexpr int kLastBit = kWordBits - 1;
-
-  static Word widened(Word word) { return word | word << 1 | word >> 1; }
-
-  // Fills each run of the limit that holds a one. Going up, the carry of an addition clears the
-  // run from there on. Going down, the reach doubles every round.
-  static Word carried(Word ones, Word limit) {
-    const Word upwards = limit & ~(limit + ones);
-#pragma GCC unroll 6
-    for (int reach = 1; reach < kWordBits; reach *= 2) {
-      ones |= limit & ones >> reach;
-      limit &= limit >> reach;
-    }
-    return ones | upwards;
-  }
-
-  Word* const values_;
-  const Word* const limits_;
-  const Index stride_;
-  const Sources sources_;
-  const bool carries_;  // a usual connectivity moves both ways along a line, or neither
 };
 
 }  // namespace

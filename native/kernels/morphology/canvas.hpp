@@ -58,7 +58,7 @@ class Canvas {
   using Offer = Key;
   static constexpr Index kTileWidth = kVectors * kLanes<Key>;
   static constexpr double kMoveCost = 4.0 + kVectors;  // nanoseconds for each line of a tile
-  static constexpr bool kHasFewSeeds = false;
+  static constexpr bool kIsBinary = false;
 
   class Tile;
 
@@ -102,6 +102,8 @@ class Canvas {
       });
     });
   }
+
+  Tile tile(Index channel, Index top, Index column) const { return {*this, channel, top, column}; }
 
   const Grid& grid;
   const Index columns;  // of tiles

@@ -15,7 +15,7 @@
 namespace imkern {
 namespace {
 
-// The Canvas is that of canvas.hpp or of bit_canvas.hpp.
+// The Canvas holds keys (canvas.hpp) or bits (bit_canvas.hpp).
 template <class Canvas>
 class Flood {
  public:
@@ -33,9 +33,9 @@ class Flood {
     for (Index row = 0; row < tile_rows_; ++row) {
       for (Index column = 0; column < columns_; ++column) {
         Lines stale = existing_lines(row);
-        if constexpr (Canvas::kHasFewSeeds) {
+        if constexpr (Canvas::kIsBinary) {
           // Only a line that can see a seed needs a visit.
-          stale = tile_at(row, column).seeded_lines(__builtin_popcountll(stale));
+          stale = tile_at(row, column).seeded_lines();
           if (stale) announce(row, column, {stale, stale, stale}, 0, none);
         }
         stale_[row * columns_ + column] |= stale;
@@ -75,11 +75,6 @@ class Flood {
     int lines;  // 0..63, on top of the tile rows
   };
 
-  // The lines of a tile that have changed at all, and near either edge.
-  struct Changes {
-    Lines any, left, right;
-  };
-
   void learn(Move move) {
     constexpr Index kWidth = Canvas::kTileWidth;
     const Index first = floor_div(move.pixels, kWidth);
@@ -106,8 +101,8 @@ class Flood {
     return ~Lines{} >> max<Index>(0, (tile_row + 1) * kTileLines - grid_.lines);
   }
 
-  typename Canvas::Tile tile_at(Index row, Index column) const {
-    return {canvas_, channel_, row * kTileLines, column};
+  auto tile_at(Index row, Index column) const {
+    return canvas_.tile(channel_, row * kTileLines, column);
   }
 
   // Brings tile rows top..bottom-1 to a fixed point.
@@ -135,14 +130,25 @@ class Flood {
     }
   }
 
-  // With each line, this starts to fetch one of the tile that is likely to come `next`. A large
-  // canvas would otherwise keep it waiting for memory for half of the time.
   [[gnu::noinline]] void visit(Index index, Index next, TileQueue<Offer>& queue) {
     const Index row = index / columns_, column = index % columns_;
-    const Lines existing = existing_lines(row), below = seen_below_, above = seen_above_;
-    typename Canvas::Tile tile = tile_at(row, column);
-    const typename Canvas::Tile coming = tile_at(next / columns_, next % columns_);
-    Lines stale = stale_[index], unfetched = stale_[next];
+    auto tile = tile_at(row, column);
+    const Changes changed = sweep(tile, stale_[index], existing_lines(row), next);
+    if (changed.any) announce(row, column, changed, tile.offer(), queue, index);
+    stale_[index] = 0;
+    offers_[index] = 0;
+  }
+
+  // With each line, this starts to fetch one of the tile that is likely to come `next`. A large
+  // canvas would otherwise keep it waiting for memory for half of the time.
+  template <class Tile>
+  [[gnu::always_inline]] Changes sweep(Tile& tile, Lines stale, Lines existing, Index next) const {
+    if constexpr (Canvas::kIsBinary) {
+      if (grid_.shape != Grid::kOther) return tile.settle_plane(stale);
+    }
+    const Lines below = seen_below_, above = seen_above_;
+    const Tile coming = tile_at(next / columns_, next % columns_);
+    Lines unfetched = stale_[next];
     Changes changed{};
     for (bool down = true; stale; down = !down) {
       for (Lines ahead = ~Lines{}; stale & ahead;) {
@@ -162,9 +168,7 @@ class Flood {
         changed.right |= Lines{change.right} << line;
       }
     }
-    if (changed.any) announce(row, column, changed, tile.offer(), queue, index);
-    stale_[index] = 0;
-    offers_[index] = 0;
+    return changed;
   }
 
   // Marks the lines that can see these changes, except those of a tile that has seen them.

@@ -25,6 +25,11 @@ struct Change {
   bool any, left, right;
 };
 
+// The same, for all the lines of a tile.
+struct Changes {
+  Lines any, left, right;
+};
+
 class Grid {
  public:
   struct Row {

@@ -1,5 +1,7 @@
 """Filters by reconstruction, which remove shapes without moving the outlines of those that stay."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -121,7 +123,14 @@ def drainage(footprint: Footprint | None, image: Image) -> Array | None:
     """Return the footprint of `fill_holes`, or None if all of the image is border."""
     if footprint is not None:
         return check_footprint(footprint, image)
-    return image.within_channels(clipped_ball(1, image.sides)) if min(image.sides) > 2 else None
+    return image.within_channels(_faces(len(image.sides))) if min(image.sides) > 2 else None
+
+
+@cache
+def _faces(ndim: int) -> Array:
+    faces = clipped_ball(1, (3,) * ndim)
+    faces.flags.writeable = False
+    return faces
 
 
 def restore(seed: Array, image: Image, method: str, distance: int | None, threads: int) -> Array:
