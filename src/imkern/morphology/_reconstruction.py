@@ -111,11 +111,20 @@ def by_planes(
     if out.size:
         arrays = [None if a is None else without_half(a) for a in (wide, *others)]
         target = out
-        if (axes := _best_order(out, footprint)) != sorted(axes):
+        if not _is_plain_picture(out, footprint):
+            axes = _best_order(out, footprint)
             arrays = [None if a is None else a.transpose(axes) for a in arrays]
             footprint, target = footprint.transpose(axes), out.transpose(axes)
         kernel(*arrays, np.ascontiguousarray(footprint), target)
     return out.astype(image.dtype, copy=False)
+
+
+def _is_plain_picture(array: Array, footprint: Array) -> bool:
+    """Whether the axes are plainly in their best order, which spares a small call the search."""
+    if array.ndim != 2 or 1 in footprint.shape or not array.flags.c_contiguous:
+        return False
+    height, width = array.shape
+    return width >= height or width * array.itemsize > _WIDEST_VECTOR
 
 
 def _best_order(array: Array, footprint: Array) -> list[int]:
