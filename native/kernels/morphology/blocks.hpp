@@ -24,6 +24,7 @@ class Blocks {
       : channels(part.channels), pixels(grid.rows * grid.width), part_(part), grid_(grid) {
     const Index wanted = kBlockBytes / itemsize(part.out.dtype) / ceil_div(channels, 4);
     capacity = round_up(clamp<Index>(wanted, 1, pixels), kWidestTile);
+    outgrows_cache = channels * pixels * itemsize(part.out.dtype) > kCachedBytes;
     rows_ = {grid.rows, max<Index>(1, capacity / grid.width)};
     pieces_ = {grid.width, capacity};
   }
@@ -63,10 +64,12 @@ class Blocks {
 
   const Index channels, pixels;  // the pixels are those of one channel
   Index capacity;
+  bool outgrows_cache;  // and so gains from fetching ahead
 
  private:
   // Long rows are cut between tiles.
   static constexpr Index kBlockBytes = 8192, kWidestTile = 128, kBlocksPerTask = 16;
+  static constexpr Index kCachedBytes = 1 << 20;
 
   const Part& part_;
   const Grid& grid_;

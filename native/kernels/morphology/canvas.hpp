@@ -87,11 +87,14 @@ class Canvas {
         const Key* originals = kept.read(block);
         // The last tile of a row may run on into the next row, which is collected after it.
         blocks_.for_each_row(block, [&](const Grid::Row& row, Index from) {
+          const bool fetches = blocks_.outgrows_cache;
           const Key* source = values(block.channel, row.line, block.x / kTileWidth);
           for (Index at = from; at < from + block.width;
                at += kTileWidth, source += column_stride_) {
-            prefetch(source, line_stride_ * sizeof(Key), sizeof(Line));
-            out.fetch_ahead(block, at, kTileWidth);
+            if (fetches) {
+              prefetch(source, line_stride_ * sizeof(Key), sizeof(Line));
+              out.fetch_ahead(block, at, kTileWidth);
+            }
             deal<kVectors, true>(source, &keys[at]);
           }
         });
@@ -158,12 +161,13 @@ class Canvas {
       blocks([&](const Block& block) {
         encoder.encode(block);
         blocks_.for_each_row(block, [&](const Grid::Row& row, Index from) {
+          const bool fetches = blocks_.outgrows_cache;
           Key *low = nullptr, *high = nullptr;
           for (Index x = 0; x < block.width; x += kTileWidth) {
             const Index column = (block.x + x) / kTileWidth;
             low = values(block.channel, row.line, column);
             high = limits(block.channel, row.line, column);
-            encoder.fetch_ahead(block, from + x, kTileWidth);
+            if (fetches) encoder.fetch_ahead(block, from + x, kTileWidth);
             deal<kVectors, false>(&encoder.values[from + x], low);
             deal<kVectors, false>(&encoder.limits[from + x], high);
           }
