@@ -111,6 +111,9 @@ def test_channels_in_any_layout(rng, dtype, name, channels, axis):
             # Footprints that span too much memory
             ((150, 500), "f8", (120, 3)),
             ((12, 150, 100), "i8", (6, 3, 4)),
+            ((45, 2_500), "f4", (40, 30)),
+            # An image that is fetched ahead
+            ((700, 1_000), "f8", (3, 3)),
             # Bands for threads
             ((2_000, 700), "u1", (5, 5)),
             ((3, 700, 300), "u2", (1, 4, 3)),

@@ -66,7 +66,7 @@ class Layout {
  private:
   static constexpr int kNone = -1;
   // In values. It is quicker to gather a long row from across memory than to walk shorter ones.
-  static constexpr Index kShortestRow = 12;
+  static constexpr Index kShortestRow = 8;
   // Beyond these, in bytes, the channels make a good row by themselves, or too wide a margin.
   static constexpr Index kWidestPixel = 256, kWidestChord = 4096;
 

@@ -3,9 +3,10 @@
 // Table 0 is the image. Whatever repeats at an even step in the footprint is a run, and a table of
 // short runs gives a longer run in a few taps, which may overlap. For a row of 15:
 //
-//   image     x x x x . . . . . . . . . . .     4 taps make a table of runs of 4
-//   fours     ------- ------- -------
-//                                   -------     4 taps of that make the 15
+//   a row of 4    x x x x                          4 taps of the image
+//
+//   a row of 15   ------- ------- -------          4 taps of the rows of 4
+//                                       -------
 //
 // The runs of pixels along rows come first: the chords of Urbach and Wilkinson (2008). The places
 // at which each table is then needed are searched for runs in their turn, along their commonest
@@ -18,6 +19,13 @@
 
 namespace imkern {
 namespace {
+
+// Empties a buffer, so that it takes this many values before it must move.
+template <class T>
+void leave_room(Buffer<T>& buffer, Index count) {
+  buffer.reset(count);
+  buffer.reset(0);
+}
 
 // A displacement in a stream of rows, where all the axes but the last are counted as rows.
 struct Shift {
@@ -47,25 +55,20 @@ struct Tap {
 class Network {
  public:
   // The chords are in the order of the stream, and their pixels are `channels` columns apart.
-  Network(const Buffer<EvenRun>& chords, Index channels, Index row_bytes)
-      : row_bytes_(row_bytes), taps_(kUsualCount), tap_starts_(kUsualCount), terms_(kUsualCount) {
-    taps_.reset(0), terms_.reset(0);
-    tap_starts_.assign(2, 0);
+  Network(const Buffer<EvenRun>& chords, Index channels, Index row_bytes) : row_bytes_(row_bytes) {
+    leave_room(taps_, kUsualCount);
+    leave_room(terms_, kUsualCount);
+    leave_room(tap_starts_, kUsualCount);
+    tap_starts_.assign(2, 0);  // the image has no taps
+
     Index pixels = 0;
-    Shift low{}, high{};
-    for (const EvenRun& chord : chords) {
-      pixels += chord.length;
-      low = furthest(low, chord.first * -1);
-      high = furthest(high, chord.first + Shift{0, (chord.length - 1) * channels});
-    }
-    // A slanted line repeats over several chords, and is searched pixel by pixel.
-    const Index longer_side = 1 + max(low.row + high.row, (low.column + high.column) / channels);
-    const bool is_line = chords.size() > 1 && pixels <= min(longer_side, kMostInterleaved);
-    if (is_line || pixels <= kMostInRun) {
-      for (const EvenRun& chord : chords) add_terms({0, 1}, {0, channels}, chord);
+    for (const EvenRun& chord : chords) pixels += chord.length;
+    const Shift along_row{0, channels};
+    if (pixels <= kMostInRun || is_slanted_line(chords, pixels, channels)) {
+      for (const EvenRun& chord : chords) add_terms({0, 1}, along_row, chord);
       if (pixels > kMostInRun) find_runs(0, best_interleave(), 0);
     } else {
-      cover(0, {0, channels}, chords, 0);
+      cover(0, along_row, chords, 0);
     }
     gather();
   }
@@ -101,6 +104,18 @@ class Network {
   // table.
   static constexpr Index kGroupBytes = 256 << 10, kLeastGroup = 8;
 
+  // Or anything as thin. Its pattern repeats over several chords, so it is searched pixel by pixel.
+  static bool is_slanted_line(const Buffer<EvenRun>& chords, Index pixels, Index channels) {
+    if (chords.size() == 1 || pixels > kMostInterleaved) return false;
+    Shift before{}, after{};
+    for (const EvenRun& chord : chords) {
+      before = furthest(before, chord.first * -1);
+      after = furthest(after, chord.first + Shift{0, (chord.length - 1) * channels});
+    }
+    const Shift extent = before + after;
+    return pixels <= 1 + max(extent.row, extent.column / channels);
+  }
+
   // Adds terms for runs of one table's shape.
   void cover(Index table, Shift step, const Buffer<EvenRun>& runs, int depth) {
     Buffer<Rung> ladder;
@@ -124,8 +139,8 @@ class Network {
     const Term* terms = &terms_[first_term];
     const Index count = terms_.size() - first_term;
     const Shift step = commonest_step(terms, count, interleave);
-    Buffer<EvenRun> runs(count);
-    runs.reset(0);
+    Buffer<EvenRun> runs;
+    leave_room(runs, count);
     for (Index i = 0; i < count; ++i) {
       if (follows(terms, i, interleave, step)) continue;
       Index length = 1;

@@ -88,20 +88,21 @@ class Pipeline {
       ring.start = bytes + ring.copied;
       bytes = ring.start + ring.bytes;
     }
-    memory_.reset(bytes + kVectorBytes);
+    memory_.reset(bytes + kVectorBytes);  // bits are read a word at a time
 
-    cursors_.reset(network.tables() + 2 * network.taps().size()), cursors_.reset(0);
-    steps_.reset(network.tables() + network.taps().size() / (kMostSources - 1)), steps_.reset(0);
+    leave_room(cursors_, network.tables() + 2 * network.taps().size());
+    leave_room(steps_, network.tables() + network.taps().size() / (kMostSources - 1));
     for (Index table = 0; table < network.tables(); ++table) add_cursor(rings_[table], {});
     for (Index table = 1; table < network.tables(); ++table) add_steps(network, table, combines);
-    moving_.reset(cursors_.size()), moving_.reset(0);
+    leave_room(moving_, cursors_.size());
     for (Cursor& cursor : cursors_) {
       if (cursor.ring_bytes > batch.bytes()) moving_.push(&cursor);
     }
   }
 
-  // How many rows of input before its own a row of output depends on.
-  Index depth() const { return rings_[0].most_delay + kRowBefore; }
+  // How many rows of input before its own a row of output depends on, apart from its first columns,
+  // whose taps can reach into the end of one more.
+  Index depth() const { return rings_[0].most_delay; }
 
   // Moves on to the next batch, and returns where its rows are to be put.
   uint8_t* advance() {
@@ -120,7 +121,8 @@ class Pipeline {
   }
 
   // Makes the output for this batch. Only its rows from `begin` up to `end` are wanted. These
-  // count from the batch's first row, and may lie far outside it.
+  // count from the batch's first row, and may lie far outside it. The first two steps fetch the two
+  // addresses.
   void run(Index begin, Index end, uintptr_t input_soon, uintptr_t output_soon) {
     const Index bytes = batch_.bytes();
     for (const Step *step = steps_.begin(), *stop = steps_.end() - leaves_last_; step < stop;
@@ -140,9 +142,6 @@ class Pipeline {
   Index last_count() const { return cursors_.end() - last_sources(); }
 
  private:
-  // A tap's columns can reach back into one more row.
-  static constexpr Index kRowBefore = 1;
-
   struct Ring {
     Index bytes, start = 0, copied = 0;
     Index least_delay = PTRDIFF_MAX / 2, most_delay = 0;  // in rows, on the way to the output
@@ -196,7 +195,7 @@ class Pipeline {
         add_cursor(rings_[network.taps()[tap].table], split(network.taps()[tap].delay));
       }
       steps_.push({combines[cursors_.end() - sources], sources, &cursors_[table],
-                   batch_.rows + ring.most_delay + kRowBefore, ring.least_delay});
+                   batch_.rows + ring.most_delay, ring.least_delay});
     } while (tap < end);
   }
 

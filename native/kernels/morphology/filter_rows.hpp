@@ -186,7 +186,10 @@ class Walk {
 
   // Starts at a row of the stream that begins at `read`, to visit the pixels of `box`.
   void start(const Box& read, const Box& box, Index row) {
-    read_ = &read, box_ = &box, row_ = row, left_ = 0;
+    read_ = &read;
+    box_ = &box;
+    row_ = row;
+    left_ = 0;
   }
 
   // Moves on to the next `rows` rows, which are no more than `most`, and all inside or outside.
@@ -199,16 +202,18 @@ class Walk {
     reads_out ? out.read(rows) : out.prepare(rows);
   }
 
-  Index rows = 0, count = 0;  // of values in each
+  Index rows = 0;
+  Index count = 0;  // of the values in each row
   bool inside = false;
   RowAccess image, valid, out;
-  bool reads_out = false;
+  bool reads_out = false;  // whether what `out` holds is wanted
 
  private:
   [[gnu::noinline]] void start_stretch() {
     Stretch stretch;
     tiles_.find_stretch(*read_, *box_, row_, stretch);
-    row_ += left_ = stretch.rows;
+    row_ += stretch.rows;
+    left_ = stretch.rows;
     count = stretch.pixels * channels_;
     inside = stretch.inside;
     if (inside) image.start(stretch), valid.start(stretch), out.start(stretch);

@@ -21,6 +21,8 @@ struct Box {
 // Rows of a stream.
 struct Span {
   Index begin, end;
+
+  Span and_before(Index rows) const { return {begin - rows, end}; }
 };
 
 // Consecutive rows of a stream that are all in a box, or all outside it.
@@ -39,13 +41,17 @@ class Tiles {
     for (int axis = 0; axis <= last_; ++axis) lengths_[axis] = layout.sides[axis];
     while (outermost_ < last_ && layout.reaches[outermost_] == 0) ++outermost_;
     measure();
-    if (row_bytes() > kWidestRow) cut_into_strips();
-    for (int axis; measure(), (axis = axis_to_halve()) >= 0;) {
+    const bool fits_first_level = spanned_bytes() <= kMostRowsCached * row_bytes();
+    const Index widest = fits_first_level ? kWidestCachedRow : kWidestRow;
+    if (row_bytes() > widest) cut_into_strips(ceil_div(row_bytes(), widest));
+    for (int axis = axis_to_halve(); axis >= 0; axis = axis_to_halve()) {
       lengths_[axis] = ceil_div(lengths_[axis], 2);
+      measure();
     }
   }
 
-  // Cuts the outer axes further, which leaves the stream's shape as it is.
+  // Cuts the outer axes further, which leaves the stream's shape as it is. An axis is cut only
+  // once those before it are down to one pixel.
   void share_among(Index workers) {
     for (int axis = 0; axis <= min(outermost_, last_ - 1) && workers > 1; ++axis) {
       const Index side = layout_.sides[axis], others = count() / pieces(axis);
@@ -73,6 +79,8 @@ class Tiles {
       read.end[axis] = min(side, own.end[axis] + halo);
     }
   }
+
+  bool is_leftmost(Index tile) const { return tile % pieces(last_) == 0; }
 
   Index pitch() const { return pitch_; }  // in keys
   Index row_bytes() const { return pitch_ * key_bits_ / 8; }
@@ -125,12 +133,13 @@ class Tiles {
   }
 
  private:
-  // In bytes. A few rows should fit in the first-level cache, and all that the footprint spans in
-  // the second.
-  static constexpr Index kWidestRow = 2600, kNarrowestRow = 512, kMostSpanned = 384 << 10;
+  // The rows that the footprint spans should fit in the first-level cache if they are few, and
+  // otherwise in the second.
+  static constexpr Index kMostRowsCached = 32, kWidestCachedRow = 2600;
+  static constexpr Index kWidestRow = 8800, kNarrowestRow = 512, kMostSpanned = 384 << 10;
   // Halos are worked on twice. No tile is made shorter than the first of these multiples of them,
   // and at the second they hardly count.
-  static constexpr Index kLeastCut = 2, kCheapCut = 16;
+  static constexpr Index kLeastCut = 3, kCheapCut = 16;
   // The processor reads ahead into the next strip, so that strip's turn should come soon.
   static constexpr Index kRowsInStrip = 64;
   static constexpr Index kTilesPerWorker = 4;  // for balance
@@ -148,17 +157,20 @@ class Tiles {
   void measure() {
     pitch_ = round_up(padded(last_) * layout_.channels, unit_);
     steps_[last_ - 1] = 1;
-    for (int axis = last_ - 2; axis >= 0; --axis)
+    for (int axis = last_ - 2; axis >= 0; --axis) {
       steps_[axis] = steps_[axis + 1] * padded(axis + 1);
+    }
   }
 
-  void cut_into_strips() {
-    const Index side = layout_.sides[last_], wanted = ceil_div(row_bytes(), kWidestRow);
+  void cut_into_strips(Index wanted) {
+    const Index side = layout_.sides[last_];
     lengths_[last_] = ceil_div(side, clamp<Index>(side / shortest(last_), 1, wanted));
     const int down = last_ - 1;
-    if (outermost_ < down) return;
-    lengths_[down] = min(lengths_[down], max(kRowsInStrip, kCheapCut * halos(down)));
-    for (int axis = 0; axis < down && pieces(down) > 1; ++axis) lengths_[axis] = 1;
+    if (outermost_ >= down) {
+      lengths_[down] = min(lengths_[down], max(kRowsInStrip, kCheapCut * halos(down)));
+      for (int axis = 0; axis < down && pieces(down) > 1; ++axis) lengths_[axis] = 1;
+    }
+    measure();
   }
 
   // The axis to cut if the footprint spans too much memory; else -1.
@@ -177,9 +189,11 @@ class Tiles {
   }
 
   const Layout& layout_;
-  int last_, outermost_ = 0;  // the first axis along which the footprint reaches
+  int last_;
+  int outermost_ = 0;  // the first axis along which the footprint reaches
   Index passes_, key_bits_, unit_, pitch_;
-  Index lengths_[kMaxDims], steps_[kMaxDims];
+  Index lengths_[kMaxDims];  // of a tile
+  Index steps_[kMaxDims];    // in rows of the stream
 };
 
 }  // namespace

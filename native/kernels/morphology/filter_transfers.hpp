@@ -46,7 +46,6 @@ struct TransfersOf {
         Format::clear(into, count, pitch);
         for_each_vector<T>(count, [&](auto vector) {
           image.prefetch<T>(y, vector.at);
-          if (masked) valid.prefetch<uint8_t>(y, vector.at);
           const V own = format.key(vector.read(image.row<T>(y)));
           const V keys = unless_missing(masked, vector, valid, y, own, Format::lowest());
           if constexpr (std::is_floating_point_v<T>) nan = keys != keys ? keys : nan;
@@ -172,6 +171,7 @@ struct TransfersOf {
   template <class Vector>
   static V unless_missing(bool masked, Vector vector, const Rows& valid, Index y, V present,
                           V missing) {
+    if (masked) valid.prefetch<uint8_t>(y, vector.at);
     if (masked) return vector.is_set(valid.row<uint8_t>(y)) ? present : missing;
     return vector.within(present, missing);
   }
@@ -181,6 +181,7 @@ struct TransfersOf {
                                  const Rows& out, Index y, V values) {
     if (masked)
       values = unless_missing(true, vector, valid, y, values, vector.read(image.row<T>(y)));
+    if (masked) image.prefetch<T>(y, vector.at);
     out.prefetch<T>(y, vector.at);
     vector.write(out.row<T>(y), values);
   }
