@@ -29,6 +29,9 @@ CALLS = {
     "opening": lambda a, **k: ik.opening(a, ik.line(6, 0.5), **k),
     "h_minima": lambda a, **k: ik.h_minima(a, 9, **k),
     "fill_holes": lambda a, **k: ik.fill_holes(a, **k),
+    "white_tophat": lambda a, **k: ik.white_tophat(a, ik.disk(2), **k),
+    "regional_maxima": lambda a, **k: ik.regional_maxima(a, **k),
+    "granularity": lambda a, **k: ik.granularity(a, 3, **k),
     "profile": lambda a, **k: ik.profile(a, [2], **k),
     "assign": lambda a, **k: ik.assign(a, np.asarray(a)[:5], **k),
     "assign manhattan": lambda a, **k: ik.assign(a, np.asarray(a)[:5], metric="manhattan", **k),
@@ -81,7 +84,10 @@ class TestAnyArray:
         if isinstance(result, ValueError):
             assert "masked" in str(result)
         else:
-            assert_same(result, call(other))
+            # An image's missing pixels come back as they were, under its mask.
+            assert_same(
+                *(np.ma.filled(r, 0) if np.ma.isMA(r) else r for r in (result, call(other)))
+            )
 
     def test_more_than_2_to_the_32_values(self):
         image = np.broadcast_to(np.uint8([3] * 65_599 + [5]), (66_000, 65_600))

@@ -2,9 +2,11 @@
 //
 // One tile of NaN is kept in a file that has no name, and is mapped privately over the array again
 // and again. Reading any part reads that tile; the system copies a page when it is first written.
+#ifdef __linux__
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#endif
 
 #include <algorithm>
 #include <limits>
