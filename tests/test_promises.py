@@ -18,6 +18,9 @@ from tests.twins import assert_same, everywhere
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
+# A footprint with no pattern for erosion to make use of.
+SPECKLES = np.random.default_rng(0).random((1999, 1999)) < 0.5
+
 # Each takes an image of grey levels below 200.
 CALLS = {
     "quantize": lambda a, **k: ik.quantize(a, 7, **k),
@@ -199,7 +202,7 @@ class TestGoodGuest:
         [
             lambda a, w: ik.glcm(a, [(0, 1)] * 200_000, levels=8, workers=w),
             lambda a, w: ik.texture_map(a, 101, [(0, 1)] * 999, features="maximum", workers=w),
-            lambda a, w: ik.erode(a * 1.0, np.indices((1999, 1999)).sum(axis=0) % 2, workers=w),
+            lambda a, w: ik.erode(a * 1.0, SPECKLES, workers=w),
             lambda a, w: ik.reconstruct(a // 2 * 1.0, a, footprint=np.ones((999, 999)), workers=w),
             lambda a, w: ik.assign(np.broadcast_to(a[0], (10**7, 2000)), a, workers=w),
             lambda a, w: ik.assign(

@@ -139,8 +139,9 @@ def masked_like(result: Array, *inputs: ArrayLike) -> Array:
     if not masked:
         return result
     masked = [np.ma.stack(x) if isinstance(x, list | tuple) else x for x in masked]
-    missing = np.zeros(result.shape, bool)
-    for array in masked:
+    missing = np.empty_like(result, bool)
+    missing[...] = np.ma.getmask(masked[0])
+    for array in masked[1:]:
         missing |= np.ma.getmask(array)
     fill_value = masked[0].fill_value if masked[0].dtype == result.dtype else None
     with np.errstate(over="ignore"):  # NumPy's default is too large for float16

@@ -6,10 +6,10 @@ import dask.array as da
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Array
-from ..morphology._args import check_height, check_image, check_peak_height, refuse_nan
+from ..morphology._args import Image, check_height, check_image, check_peak_height, refuse_nan
 from ..morphology._args_footprints import Footprint
-from ..morphology._peaks import LEAST_HEIGHT, mark_peaks
-from ..morphology._seeds import complement, least_values, lowered, peak_seed
+from ..morphology._peaks import LEAST_HEIGHT
+from ..morphology._seeds import complement, is_tall, least_values, lowered, peak_seed
 from ._chunks import Lazy, meta, stretched, threads
 from ._connected import keeping_gaps, restored
 from ._scene import Scene, as_scene
@@ -113,7 +113,13 @@ def _peaks(scene: Scene, h: float, footprint: Footprint | None, workers: int | N
     seed = scene.map(lambda image: peak_seed(refuse_nan(image).pixels, h))
     risen = restored(seed, scene, "dilation", workers, footprint)
     least = stretched(da.from_array(_least_values(scene, threads(workers))), scene.pixels)
-    return scene.map(partial(mark_peaks, h=h), seed, risen, least, dtype=bool)
+    return scene.map(partial(_mark_peaks, h=h), seed, risen, least, dtype=bool)
+
+
+def _mark_peaks(image: Image, seed: Array, risen: Array, least: Array, h: float) -> Array:
+    """A peak stands h above the least value, and nothing higher has risen over its seed."""
+    peaks = (risen == seed) & is_tall(image.pixels, seed, least, h)
+    return peaks if image.valid is None else peaks & image.valid
 
 
 def _least_values(scene: Scene, workers: int) -> Array:

@@ -1,11 +1,14 @@
 """Finding and levelling peaks. Each function for pits is that for peaks, on the complement."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Array, masked_like
+from .._core.extrema import memory_order
 from .._core.runtime import worker_count
 from ._args import Image, check_height, check_image, check_peak_height, refuse_nan
 from ._args_footprints import Footprint, check_connectivity
@@ -15,6 +18,7 @@ from ._seeds import complement, is_above, is_tall, least_values, lowered, peak_s
 
 # Lowers any value to the next that its dtype has.
 LEAST_HEIGHT = math.ulp(0)
+_SAMPLED_ROWS = 16  # one row in so many gives a first guess at the least value
 
 
 def suppress_maxima(
@@ -180,12 +184,28 @@ def _peaks(image: Image, h: float, footprint: Footprint | None, threads: int) ->
     is_least_step = h <= (LEAST_HEIGHT if image.pixels.dtype.kind == "f" else 1)
     if is_least_step and are_mutual(neighbours):
         peaks = highest_plateaus(image, neighbours, threads)
-        peaks &= is_above(image.pixels, least_values(image, threads))
-        return peaks
+        return _only_tall(peaks, image, partial(is_above, image.pixels), threads)
     seed = peak_seed(image.pixels, h)
-    risen = _risen(seed, image, neighbours, threads)
-    # A missing pixel has come back as it was, so it is above its seed or too low to be a peak.
-    return mark_peaks(image._replace(valid=None), seed, risen, least_values(image, threads), h)
+    # A missing pixel comes back as it was, so it is above its seed or too low to be a peak.
+    peaks = _risen(seed, image, neighbours, threads) == seed
+    return _only_tall(peaks, image, lambda least: is_tall(image.pixels, seed, least, h), threads)
+
+
+def _only_tall(
+    peaks: Array, image: Image, tall_over: Callable[[Array], Array], threads: int
+) -> Array:
+    """Keep the peaks that stand high enough over their channel's least value.
+
+    Nearly always they all do even over the least value of a few rows, which is quicker to find.
+    """
+    pixels, valid, channel_axis = image
+    rows = next(axis for axis in memory_order(pixels) if axis != channel_axis)
+    few = (slice(None),) * rows + (slice(None, None, _SAMPLED_ROWS),)
+    sample = Image(pixels[few], None if valid is None else valid[few], channel_axis)
+    tall = tall_over(least_values(sample, threads))
+    if np.greater(peaks, tall, out=tall).any():
+        peaks &= tall_over(least_values(image, threads))
+    return peaks
 
 
 def _risen(seed: Array, image: Image, neighbours: Array, threads: int) -> Array:
@@ -196,10 +216,3 @@ def _risen(seed: Array, image: Image, neighbours: Array, threads: int) -> Array:
     # The kernel finds NaN at no cost, but its message is in the words of `reconstruct`.
     refuse_nan(image)
     raise failure
-
-
-def mark_peaks(image: Image, seed: Array, risen: Array, least: Array, h: float) -> Array:
-    """A peak stands h above the least value, and nothing higher has risen over its seed."""
-    peaks = risen == seed
-    peaks &= is_tall(image.pixels, seed, least, h)
-    return peaks if image.valid is None else np.logical_and(peaks, image.valid, out=peaks)
