@@ -1,4 +1,7 @@
-"""Race `erode` against OpenCV's over footprints, their sides, dtypes and sizes of picture."""
+"""Race `erode` against OpenCV over footprints, their sides, dtypes and sizes of picture.
+
+All of it takes many minutes. The options choose a slice, such as one size and one dtype.
+"""
 
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
@@ -39,7 +42,7 @@ SHAPES: dict[str, Callable[[int], Array]] = {
     "oblong": lambda side: np.ones((side // 3 + 1, side), bool),
     "row": lambda side: np.ones((1, side), bool),
     "column": lambda side: np.ones((side, 1), bool),
-    "disk": lambda side: ik.disk((side - 1) / 2),
+    "disk": lambda side: ik.disk(side // 2),
     "ellipse": lambda side: _of_opencv("MORPH_ELLIPSE", side),
     "cross": lambda side: _of_opencv("MORPH_CROSS", side),
     "diamond": _diamond,
