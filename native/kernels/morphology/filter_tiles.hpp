@@ -41,9 +41,7 @@ class Tiles {
     for (int axis = 0; axis <= last_; ++axis) lengths_[axis] = layout.sides[axis];
     while (outermost_ < last_ && layout.reaches[outermost_] == 0) ++outermost_;
     measure();
-    const bool fits_first_level = spanned_bytes() <= kMostRowsCached * row_bytes();
-    const Index widest = fits_first_level ? kWidestCachedRow : kWidestRow;
-    if (row_bytes() > widest) cut_into_strips(ceil_div(row_bytes(), widest));
+    if (row_bytes() > widest_row()) cut_into_strips(ceil_div(row_bytes(), widest_row()));
     for (int axis = axis_to_halve(); axis >= 0; axis = axis_to_halve()) {
       lengths_[axis] = ceil_div(lengths_[axis], 2);
       measure();
@@ -133,10 +131,8 @@ class Tiles {
   }
 
  private:
-  // The rows that the footprint spans should fit in the first-level cache if they are few, and
-  // otherwise in the second.
-  static constexpr Index kMostRowsCached = 32, kWidestCachedRow = 2600;
-  static constexpr Index kWidestRow = 8800, kNarrowestRow = 512, kMostSpanned = 384 << 10;
+  // In bytes. All that the footprint spans should fit in the second-level cache.
+  static constexpr Index kMostSpanned = 384 << 10, kNarrowestRow = 512;
   // Halos are worked on twice. No tile is made shorter than the first of these multiples of them,
   // and at the second they hardly count.
   static constexpr Index kLeastCut = 3, kCheapCut = 16;
@@ -160,6 +156,15 @@ class Tiles {
     for (int axis = last_ - 2; axis >= 0; --axis) {
       steps_[axis] = steps_[axis + 1] * padded(axis + 1);
     }
+  }
+
+  // In bytes. Wide rows are quicker to fetch, but the rows that the footprint spans should stay in
+  // the first-level cache, unless they are too many for it anyway.
+  Index widest_row() const {
+    constexpr Index kFewRows = 4, kManyRows = 32;
+    constexpr Index kForFew = 4400, kForSeveral = 2600, kForMany = 8800;
+    const Index rows = spanned_bytes() / row_bytes();
+    return rows <= kFewRows ? kForFew : rows <= kManyRows ? kForSeveral : kForMany;
   }
 
   void cut_into_strips(Index wanted) {
