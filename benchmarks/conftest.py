@@ -43,17 +43,17 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
         rows = [row for report in reports for key, row in report.user_properties if key == bar]
         if rows:
             terminalreporter.section(f"{title}, {floors.target()}")
-            terminalreporter.line(f"{'':32}{'ours, ms':>10}{'theirs':>10}{'speed-up':>10}{bar:>8}")
+            terminalreporter.line(f"{'':44}{'ours, ms':>10}{'theirs':>10}{'speed-up':>10}{bar:>8}")
         for name, least, ours, rival, theirs in rows:
             below = "" if theirs / ours >= least else f"  BELOW {bar.upper()}"
             terminalreporter.line(
-                f"{name:32}{ours * 1e3:10.3f}{theirs * 1e3:10.2f}{theirs / ours:9.1f}×{least:7.4g}×"
+                f"{name:44}{ours * 1e3:10.3f}{theirs * 1e3:10.2f}{theirs / ours:9.1f}×{least:7.4g}×"
                 f"  {rival}{below}"
             )
 
     if races := [row for report in reports for key, row in report.user_properties if key == "race"]:
         terminalreporter.section(f"times over those of {races[0][0][:7]}, {floors.target()}")
-        terminalreporter.line(f"{'':32}{'workers':>8}{'ours, ms':>10}{'base':>10}{'ratio':>8}")
+        terminalreporter.line(f"{'':44}{'workers':>8}{'ours, ms':>10}{'base':>10}{'ratio':>8}")
     for _, name, workers, (ours, theirs, ratio, is_slower) in races:
         times = f"{ours * 1e3:10.3f}{theirs * 1e3:10.3f}{ratio:8.2f}"
-        terminalreporter.line(f"{name:32}{workers:8}{times}{'  SLOWER' * is_slower}")
+        terminalreporter.line(f"{name:44}{workers:8}{times}{'  SLOWER' * is_slower}")

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 import imkern as ik
 from benchmarks import workloads as jobs
 from benchmarks.pictures import mosaic, patches, pixels, spiral
@@ -63,5 +65,16 @@ RACES: dict[str, Callable[[], Job]] = GUARDS | {
     "hsv_histogram": lambda: jobs.hsv_histogram(pixels()),
     "isodensity_moments": lambda: jobs.call(
         "isodensity_moments", patches(mosaic(), 128, 600) // 32, 8
+    ),
+    # These take other paths through the same kernels.
+    "erode 3×3": lambda: jobs.call("erode", mosaic(), np.ones((3, 3), bool)),
+    "erode 101×101": lambda: jobs.call("erode", mosaic(), np.ones((101, 101), bool)),
+    "erode bool": lambda: jobs.call("erode", mosaic() > 100, ik.disk(20)),
+    "erode with gaps": lambda: jobs.call("erode", mosaic(), ik.disk(5), mask=mosaic() % 9 > 0),
+    "fill_holes bool": lambda: jobs.call("fill_holes", mosaic() > 100),
+    "texture_map, contrast": lambda: jobs.call("texture_map", mosaic(), 15, features="contrast"),
+    "histogram uint16": lambda: jobs.call("histogram", mosaic() * np.uint16(16), 4096, (0, 4096)),
+    "assign with gaps": lambda: jobs.call(
+        "assign", pixels(), pixels()[::125_000], mask=pixels()[:, :1] % 9 > 0
     ),
 }

@@ -1,9 +1,10 @@
-"""`python -m benchmarks.report` measures everything, and rewrites the benchmarks page's figures."""
+"""`python -m benchmarks.report` measures, and rewrites the figures of the manual and README."""
 
 import ctypes
 import platform
 import re
 import warnings
+from argparse import ArgumentParser
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -13,16 +14,17 @@ from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 import imkern as ik
-from benchmarks import pictures
+from benchmarks import everyday, pictures
 from benchmarks.cliffs import CLIFFS
-from benchmarks.measuring import Row, against, measure, other_ways
+from benchmarks.measuring import Row, against, everyday_table, measure, measure_everyday, other_ways
+from benchmarks.ranges import ranges_table
 from benchmarks.tables import number, table
 from benchmarks.timing import best_times
 from benchmarks.workloads import WORKLOADS, Job, cells, on_photographs
 
 DOCS = Path(__file__).parents[1] / "docs"
 LIBRARIES = """numpy scipy scikit-image scikit-learn opencv-python-headless SimpleITK diplib mahotas
-faiss-cpu fast-histogram curvelets"""
+faiss-cpu fast-histogram curvelets edt ihist topotoolbox"""
 
 
 def peak_megabytes(job: Job) -> float:
@@ -48,8 +50,7 @@ def main_tables() -> tuple[list[Row], dict[str, str]]:
         job, name = workload.make(), workload.name
         more = other_ways(job) | {"floor": job.floor}
         other = growth = np.nan
-        if name in tenfold:  # the reference would take hours on a winding path
-            more["reference"] = partial(job.run, ik.reference, 1)
+        if name in tenfold:
             # Apart from the rest: a virtual machine is slow to give back memory that has lain idle.
             sizes = best_times(
                 {1: partial(job.run, ik, 1), 10: partial(tenfold[name].make().run, ik, 1)}, 5, 8
@@ -72,7 +73,6 @@ def main_tables() -> tuple[list[Row], dict[str, str]]:
         costs.append(
             [
                 name,
-                number(row.over("reference"), "×"),
                 number(row.times["two"] * 1e3),
                 number(row.over("one", "two"), "×"),
                 number(peak_megabytes(job)),
@@ -86,7 +86,7 @@ def main_tables() -> tuple[list[Row], dict[str, str]]:
             speed,
         ),
         "costs": table(
-            "Workload | Speed-up over the reference | Two workers, ms | Their gain | Peak MB"
+            "Workload | Two workers, ms | Their gain | Peak MB"
             " | Times the minimum | Time a pixel on 10× the input",
             costs,
         ),
@@ -164,19 +164,43 @@ def machine() -> str:
     )
 
 
-def main() -> None:
-    warnings.filterwarnings("ignore", "Number of distinct clusters")
-    parts = {"machine": machine()}
-    with threadpool_limits(1):
-        rows, tables = main_tables()
-        parts |= tables | {"sundries": sundries_table(), "cliffs": cliffs_table()}
+def headline_tables() -> dict[str, str]:
+    rows, tables = main_tables()
     chart(rows).savefig(DOCS / "images" / "benchmarks.png")
-    page = DOCS / "benchmarks.md"
-    marked = re.compile(r"<!-- (\w+) -->\n.*?<!-- /\1 -->", re.DOTALL)
-    text = marked.sub(
-        lambda m: f"<!-- {m[1]} -->\n{parts[m[1]]}\n<!-- /{m[1]} -->", page.read_text("utf-8")
-    )
+    return tables
+
+
+def topic_table(topic: str) -> dict[str, str]:
+    rows = [measure_everyday(workload, 9) for workload in everyday.workloads(topic)]
+    return {topic: everyday_table(rows)}
+
+
+PARTS: dict[str, Callable[[], dict[str, str]]] = {
+    "speed": headline_tables,
+    **{topic: partial(topic_table, topic) for topic in everyday.TOPICS},
+    "sundries": lambda: {"sundries": sundries_table()},
+    "cliffs": lambda: {"cliffs": cliffs_table()},
+}
+
+
+def rewrite(page: Path, parts: dict[str, str]) -> None:
+    """Put each part between the comments that have its name."""
+    text = page.read_text("utf-8")
+    for name, part in parts.items():
+        before, _, rest = text.partition(opening := f"<!-- {name} -->\n")
+        text = f"{before}{opening}{part}\n{rest[rest.index(f'<!-- /{name} -->') :]}"
     page.write_text(text, "utf-8")
+
+
+def main() -> None:
+    parser = ArgumentParser("python -m benchmarks.report", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="these parts alone")
+    warnings.filterwarnings("ignore", "Number of distinct clusters")
+    page = DOCS / "benchmarks.md"
+    with threadpool_limits(1):
+        for name in parser.parse_args().only:
+            rewrite(page, PARTS[name]() | {"machine": machine()})
+    rewrite(DOCS.parent / "README.md", {"ranges": ranges_table(page.read_text("utf-8"))})
 
 
 if __name__ == "__main__":

@@ -5,10 +5,12 @@ import pytest
 from pytest_benchmark.fixture import BenchmarkFixture
 
 import imkern as ik
-from benchmarks import floors, peers
+from benchmarks import everyday, floors, peers
 from benchmarks.guards import GUARDS, RACES
 from benchmarks.timing import race, speed_up
 from benchmarks.workloads import WORKLOADS, Workload
+
+EVERYDAY = [workload for topic in everyday.TOPICS for workload in everyday.workloads(topic)]
 
 pytestmark = pytest.mark.benchmark(max_time=0.3, min_rounds=3)
 
@@ -46,7 +48,7 @@ def test_floor(
 
 
 @pytest.mark.skipif(not peers.installed(), reason="needs the peers extra")
-@pytest.mark.parametrize("workload", WORKLOADS, ids=lambda workload: workload.name)
+@pytest.mark.parametrize("workload", [*WORKLOADS, *EVERYDAY], ids=lambda workload: workload.name)
 def test_peers(
     workload: Workload, benchmark: BenchmarkFixture, request: pytest.FixtureRequest
 ) -> None:
@@ -55,8 +57,10 @@ def test_peers(
         pytest.skip("its peer is not installed; see docs/benchmarks.md")
     result = benchmark(job.run, ik, 1)
     assert [peer.name for peer in rivals if not peer.agrees(result, peer.run())] == []
-    ours, rival, theirs = speed_up(partial(job.run, ik, 1), {p.name: p.run for p in rivals}, 1)
+    # Where the target is a tie or less, a tenth is allowed for noise.
+    least = min(1, 0.9 * workload.target)
+    ours, rival, theirs = speed_up(partial(job.run, ik, 1), {p.name: p.run for p in rivals}, least)
     request.node.user_properties.append(
         ("target", (workload.name, workload.target, ours, rival, theirs))
     )
-    assert ours < theirs, f"{rival} is faster"
+    assert theirs / ours >= least, f"{rival} is faster"

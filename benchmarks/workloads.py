@@ -167,7 +167,7 @@ def on_photographs(smooth: bool = False, tenfold: bool = False) -> list[Workload
         Workload("glcm, 256 levels", 3, lambda: glcm(grey(), 256)),
         Workload("glcm, 16 levels", 6, lambda: glcm(grey(), 16)),
         Workload("haralick, 100 patches", 50, lambda: haralick(grey(), 100 * times)),
-        Workload("texture_map", 100, lambda: texture_map(quarter())),
+        Workload("texture_map, 7 features", 600, lambda: texture_map(quarter())),
         Workload("reconstruct uint8, mask − 30", 20, lambda: domes(grey(), "u1")),
         Workload("reconstruct uint8, erosion", 20, lambda: opening(grey(), "u1")),
         Workload("reconstruct float32, mask − 30", 10, lambda: domes(grey(), "f4")),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import imkern as ik
-from benchmarks import peers, pictures, workloads
+from benchmarks import peers, pictures
 from benchmarks.peers import Peer
 from benchmarks.workloads import Job, Workload, call
 from imkern._core.arrays import Array
@@ -65,11 +65,6 @@ WORKLOADS = [
     ),
     Workload(
         "texture_map, a small mask in a large volume", 0.5, lambda: small_mask("texture_map", 5)
-    ),
-    Workload(
-        "haralick, 100 patches, one call each",
-        50,
-        lambda: workloads.haralick(pictures.mosaic(), 100),
     ),
     Workload("haralick, 100 patches in one call", 50, lambda: batch(100)),
 ]

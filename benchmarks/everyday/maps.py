@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import pictures, workloads
+from benchmarks import pictures
 from benchmarks.peers import Peer, optional
 from benchmarks.workloads import Job, Workload, call
 from imkern._core.arrays import Array
@@ -79,9 +79,4 @@ WORKLOADS = [
     ),
     Workload("texture_map, dissimilarity", 1, partial(mean_of_pairs, "dissimilarity")),
     Workload("texture_map, homogeneity", 1, partial(mean_of_pairs, "homogeneity")),
-    Workload(
-        "texture_map, 7 features",
-        600,
-        lambda: workloads.texture_map(np.ascontiguousarray(pictures.mosaic()[:1024, :1024])),
-    ),
 ]
