@@ -5,6 +5,7 @@ import platform
 import re
 import warnings
 from argparse import ArgumentParser
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
