@@ -205,6 +205,9 @@ class TestAlignment:
         assert table["contrast"].dims == ("band", "label")
         assert table["label"].values.tolist() == [3, 1]
         assert_same(table["contrast"].values, expected["contrast"])
+        options["index"] = None
+        lazy = ik.haralick(image.chunk(x=10), labels=named.chunk(y=9), **options)
+        assert lazy.identical(ik.haralick(image, labels=named, **options))
         spectrum = ik.granularity(image, 2, labels=named)
         assert spectrum.sizes == {"band": 3, "label": 3, "step": 2}
 

@@ -45,6 +45,9 @@ def call(function: Function, on_dask: OnDask, arguments: Arguments) -> Any:
     arguments |= {key: list(arguments[key]) for key in _SERIES if np.iterable(arguments.get(key))}
     layout, used, plain = _PREPARATIONS.get(name, _for_images)(dict(arguments))
 
+    if hasattr(plain.get("labels"), "__dask_graph__") and plain.get("index") is None:
+        # A dimension's length must be known.
+        plain["index"] = np.arange(int(plain["labels"].max().compute())) + 1
     return _OUTPUTS[name](outputs.Call(_run(function, on_dask, plain), layout, used, arguments))
 
 
