@@ -52,15 +52,17 @@ Pass plan_pass(const Job& job, Method method) {
 
 // A batch should be long enough to hide the cost of starting each table, yet leave room in the
 // first-level cache for the rows that the footprint spans, unless they are too many for it anyway.
-Batch plan_batch(const Job& job) {
-  constexpr Index kShortBytes = 2500, kLongBytes = 4500, kLongestBytes = 6500;
-  constexpr Index kCacheBytes = 32 << 10;
+Batch plan_batch(const Job& job, Index tables) {
+  constexpr Index kShortestBytes = 1500, kShortBytes = 2500, kLongBytes = 4500,
+                  kLongestBytes = 6500;
+  constexpr Index kCacheBytes = 32 << 10, kBytesForAllTables = 200 << 10;
   const Tiles& tiles = job.tiles;
   const Index key_bits = job.transfers.key_bits, spanned = tiles.spanned_bytes();
   const bool has_room = spanned <= kLongBytes && !job.valid.data && key_bits > 1;
   Index bytes = kShortBytes;
   if (!tiles.has_strips() && has_room) bytes = kLongBytes;
   if (!tiles.has_strips() && spanned > kCacheBytes) bytes = kLongestBytes;
+  bytes = min(bytes, max(kShortestBytes, kBytesForAllTables / tables));
 
   // The batches are of even length, so that the last is not mostly waste.
   const Index row_bytes = tiles.row_bytes(), total = tiles.rows_in_stream();
@@ -80,7 +82,7 @@ void run_passes(Context& context, Job& job, const Pass& first, const Pass* secon
   const double cost = per_byte * job.values * job.transfers.key_bits / 8;
   job.tiles.share_among(team_size(context, job.values, cost));
 
-  const Batch batch = plan_batch(job);
+  const Batch batch = plan_batch(job, first.network.tables() * (second ? 2 : 1));
   const Index batches_per_checkpoint = 1 + Index(kBetweenCheckpoints / (per_byte * batch.bytes()));
   parallel_region(context, job.tiles.count(), cost, [&](Tasks& tasks) {
     Stage first_stage(job, first, batch, job.image);

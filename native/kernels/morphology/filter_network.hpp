@@ -102,7 +102,7 @@ class Network {
   static constexpr Index kUsualCount = 32;  // room that spares small footprints any reallocation
   // The rows that a group of terms keeps in memory, unless it has too few terms to be worth a
   // table.
-  static constexpr Index kGroupBytes = 256 << 10, kLeastGroup = 8;
+  static constexpr Index kGroupBytes = 256 << 10, kLeastGroup = 4;
 
   // Or anything as thin. Its pattern repeats over several chords, so it is searched pixel by pixel.
   static bool is_slanted_line(const Buffer<EvenRun>& chords, Index pixels, Index channels) {
@@ -237,12 +237,13 @@ class Network {
   // so the terms are taken from the top in groups, each of which hands its result on to the next.
   void gather() {
     const Index count = terms_.size(), sources = tables();
-    const Index least_group = max(kLeastGroup, sources);
     Index first = 0;
-    if (count > least_group) sort_terms_by_row();
-    for (Index end = least_group; end < count; ++end) {
+    const bool has_groups = count > kMostInRun;
+    if (has_groups) sort_terms_by_row();
+    for (Index end = kLeastGroup; has_groups && end < count; ++end) {
+      if (end - first < kLeastGroup) continue;
       const Index rows = terms_[end].at.row - terms_[first + 1].at.row;
-      if (end - first < least_group || rows * row_bytes_ * sources <= kGroupBytes) continue;
+      if (rows * row_bytes_ * min(sources, end - first) <= kGroupBytes) continue;
       terms_[end - 1] = add_table(&terms_[first], end - first);
       first = end - 1;
     }
