@@ -198,9 +198,10 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="these parts alone")
     warnings.filterwarnings("ignore", "Number of distinct clusters")
     page = DOCS / "benchmarks.md"
+    rewrite(page, {"machine": machine()})
     with threadpool_limits(1):
         for name in parser.parse_args().only:
-            rewrite(page, PARTS[name]() | {"machine": machine()})
+            rewrite(page, PARTS[name]())
     rewrite(DOCS.parent / "README.md", {"ranges": ranges_table(page.read_text("utf-8"))})
 
 

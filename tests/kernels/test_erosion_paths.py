@@ -6,7 +6,7 @@ from hypothesis import given, settings, strategies as st
 from scipy import ndimage
 
 import imkern as ik
-from tests.twins import DTYPES, each_way, everywhere, generators, refused, twins
+from tests.twins import DTYPES, each_way, everywhere, generators, random_values, refused, twins
 
 FILTERS = ["erode", "dilate", "opening", "closing", "white_tophat", "black_tophat"]
 filters, dtypes = st.sampled_from(FILTERS), st.sampled_from(DTYPES)
@@ -209,3 +209,21 @@ def test_a_bool_is_true_whatever_its_byte(rng, name):
     raw, footprint = rng.choice(np.uint8([0, 1, 2, 128]), (20, 131)), np.uint8([[2, 0, 1] * 4])
     result = everywhere(getattr(ik, name), raw.view(bool), footprint.view(bool))
     np.testing.assert_array_equal(result.view("u1"), getattr(ik, name)(raw != 0, footprint != 0))
+
+
+@settings(max_examples=15)
+@given(
+    generators, st.sampled_from(DTYPES), st.sampled_from(["erode", "dilate", "opening", "closing"])
+)
+def test_a_large_footprint_by_sheets(rng, dtype, name):
+    shape = [*rng.integers(1, 30, 3), *[2] * rng.integers(2)]
+    volume = random_values(rng, shape, dtype, 300).transpose(rng.permutation(len(shape)))
+    least = 63 if dtype == "?" else 32
+    footprint = rng.random([*rng.integers(least, least + 3, 3), 1][: len(shape)]) < 0.001
+    twins(name, volume, footprint)
+
+
+def test_a_nan_that_no_sheet_sees_is_an_error():
+    footprint = np.zeros((23, 23, 23), bool)
+    footprint[0, 0, 0] = True
+    refused(ValueError, "NaN", "erode", np.full((3, 3, 3), np.nan), footprint)

@@ -63,25 +63,9 @@ class Order {
     return sizeof(Key) < 4 || (least >= lowest && greatest <= highest);
   }
 
-  void decode(Key* keys, Index count) const {
-    const Order order = *this;
-    for (Index i = 0; i < count; ++i) keys[i] = order.bits(keys[i]);
-  }
-
   void decode(const Key* __restrict keys, Index count, Key* __restrict values) const {
     const Order order = *this;
     for (Index i = 0; i < count; ++i) values[i] = order.bits(keys[i]);
-  }
-
-  // Decodes the keys where `valid` is null or not zero, and puts back the `originals` elsewhere.
-  void decode(Key* __restrict keys, const uint8_t* __restrict valid,
-              const Key* __restrict originals, Index count) const {
-    if (!valid) return decode(keys, count);
-    const Order order = *this;
-    for (Index i = 0; i < count; ++i) {
-      const Key decoded = order.bits(keys[i]), original = originals[i];
-      keys[i] = valid[i] ? decoded : original;
-    }
   }
 
   // The ends of the dtype's range. Only a NaN has a key beyond them.

@@ -8,10 +8,15 @@ from .._core.arrays import Array, masked_like, without_half
 from .._core.runtime import worker_count
 from ._args import Image, check_image
 from ._args_footprints import Footprint, are_plain, check_footprint
+from ._sheets import axis_of_sheets, by_sheets
 
 OPENING, CLOSING = ("erosion", "dilation"), ("dilation", "erosion")
-# By a footprint of its origin alone, these change nothing. Floats must still be searched for NaN.
-_KEEPING = ("erosion", "dilation", "opening", "closing")
+_PASSES = {
+    "erosion": ("erosion",),
+    "dilation": ("dilation",),
+    "opening": OPENING,
+    "closing": CLOSING,
+}
 _AT_ONCE: dict[tuple[str, ...], tuple[str]] = {OPENING: ("opening",), CLOSING: ("closing",)}
 
 
@@ -197,8 +202,14 @@ def _run(
             return wide.astype(np.float16)
     # At worst, each 16 bytes take a step for each pixel of the footprint, and 3 to read and write.
     threads = worker_count(workers, pixels.nbytes * (footprint.size + 3) // 16)
-    if footprint.size == 1 and footprint.item() and pixels.dtype.kind != "f" and name in _KEEPING:
+    # The origin alone changes nothing, but floats must still be searched for NaN.
+    if footprint.size == 1 and footprint.item() and pixels.dtype.kind != "f" and name in _PASSES:
         return pixels.copy(order="K")
+    may_split = pixels.ndim > 2 and pixels.size and valid is None and name in _PASSES
+    if may_split and (axis := axis_of_sheets(pixels, footprint)) is not None:
+        for method in _PASSES[name]:
+            pixels = by_sheets(pixels, footprint, method, axis, threads)
+        return pixels
     out = np.empty_like(pixels)
     if out.size:
         native.extreme_filter(pixels, valid, footprint, out, name, False, threads)

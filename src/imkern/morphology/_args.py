@@ -114,7 +114,7 @@ def refuse_nan(image: Image, name: str = "image", keyword: str = "mask") -> Imag
         nan = np.isnan(pixels)
         found = np.logical_and(nan, valid, out=nan).any()
     if found:
-        raise ValueError(f"{name} holds NaN; leave it out with {keyword}=, or pass a masked array")
+        raise ValueError(f"{name} holds NaN; replace it, or leave it out with {keyword}=")
     return image
 
 
