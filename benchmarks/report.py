@@ -150,7 +150,9 @@ def chart(rows: list[Row]) -> Figure:
     axes.plot(targets, places, "kd", markersize=4, label="target for one worker")
     axes.set_yticks(places, [f"{row.workload.name} ({row.peer})" for row in rows], fontsize=9)
     axes.set(xscale="log", xlabel="times as fast as the fastest peer on one thread")
-    axes.set(xlim=(0.9, 700), ylim=(len(rows) - 0.4, -0.6))
+    axes.set(
+        xlim=(0.9, 3 * max(row.over(row.peer, "two") for row in rows)), ylim=(len(rows) - 0.4, -0.6)
+    )
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.legend(loc="center right")
     return figure
