@@ -7,7 +7,7 @@ import pytest
 
 from tests.processes import ROOT, run
 
-pytestmark = pytest.mark.installs
+pytestmark = [pytest.mark.installs, pytest.mark.timeout(1200)]  # each compiles everything
 
 KERNELS = """
 import numpy as np, imkern as ik
