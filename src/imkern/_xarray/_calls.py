@@ -60,9 +60,8 @@ def _run(function: Function, on_dask: OnDask, arguments: Arguments) -> Any:
     return function(**arguments | {key: arguments[key].compute() for key in chunked})
 
 
-Prepared = tuple[
-    Layout, xr.Variable | None, Arguments
-]  # the variable is where pixels aren't missing
+# The layout, where pixels aren't missing, and the arguments for plain arrays.
+Prepared = tuple[Layout, xr.Variable | None, Arguments]
 
 
 def _for_images(arguments: Arguments) -> Prepared:
