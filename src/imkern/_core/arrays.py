@@ -120,15 +120,16 @@ def mask_shape(
     given: tuple[int, ...], shape: tuple[int, ...], channel_axis: int | None, name: str = "mask"
 ) -> tuple[int, ...]:
     """Return the shape in which a mask of the `given` one is broadcast over an image."""
-    sides, shared = given, ""
-    if channel_axis is not None:
-        shared = f", or {shape[:channel_axis] + shape[channel_axis + 1 :]} for every channel"
-        if len(given) == len(shape) - 1:
-            sides = (*given[:channel_axis], 1, *given[channel_axis:])
+    sides = given
+    if channel_axis is not None and len(given) == len(shape) - 1:
+        sides = (*given[:channel_axis], 1, *given[channel_axis:])
     if sides != shape and (
         len(sides) != len(shape)
         or any(side not in (1, wanted) for side, wanted in zip(sides, shape, strict=True))
     ):
+        shared = ""
+        if channel_axis is not None:
+            shared = f", or {shape[:channel_axis] + shape[channel_axis + 1 :]} for every channel"
         raise ValueError(f"{name} must have shape {shape}{shared}, not {given}")
     return sides
 

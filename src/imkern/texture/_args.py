@@ -17,7 +17,7 @@ from .._core.arrays import (
     split_masked,
     without_half,
 )
-from .._core.channels import ChannelAxis, check_channel_axis
+from .._core.channels import ChannelAxis, check_channel_axis, spatial_shape
 
 MOST_LEVELS = 65536
 # Offsets are kept as (plane, row, column), for 2-D images too.
@@ -107,7 +107,7 @@ def _shape_of(value: Any, name: str) -> tuple[int, ...]:
 
 def check_sides(shape: tuple[int, ...], axis: int | None) -> tuple[int, ...]:
     """Return the shape of one channel."""
-    sides = shape if axis is None else shape[:axis] + shape[axis + 1 :]
+    sides = spatial_shape(shape, axis)
     if len(sides) not in DIRECTIONS:
         raise ValueError(
             f"image must be 2-D or 3-D, apart from any channel_axis, not of shape {shape}"
