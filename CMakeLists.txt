@@ -23,8 +23,8 @@ target_compile_options(imkern_options INTERFACE
   -Wall -Wextra -Wshadow $<$<BOOL:${IMKERN_WERROR}>:-Werror>)
 
 # A kernel's set-up that needs no vectors is named *.once.cpp, and is compiled with these.
-file(GLOB core_sources CONFIGURE_DEPENDS
-  native/core/*.cpp native/embed/*.cpp native/kernels/*/*.once.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+  native/core/*.cpp native/embed/*.cpp native/kernels/*.once.cpp)
 add_library(imkern STATIC ${core_sources})
 add_library(imkern::kernels ALIAS imkern)
 target_compile_features(imkern PUBLIC cxx_std_17)
@@ -32,7 +32,7 @@ target_include_directories(imkern PUBLIC native/include)
 target_link_libraries(imkern PRIVATE imkern_options PUBLIC Threads::Threads)
 
 # Compiles every kernel for one instruction set, and checks that the result stays in its namespace.
-file(GLOB kernel_sources CONFIGURE_DEPENDS native/kernels/*/*.cpp)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS native/kernels/*.cpp)
 list(FILTER kernel_sources EXCLUDE REGEX "once[.]cpp$")
 function(imkern_add_instruction_set isa)
   add_library(imkern_${isa} OBJECT ${kernel_sources})

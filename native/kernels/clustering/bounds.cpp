@@ -1,5 +1,5 @@
 // The smallest box round each cluster's points. Unlike a sum it is exact, in any order.
-#include "core/isa.hpp"
+#include "kernels/clustering/declarations.hpp"
 #include "kernels/clustering/points.hpp"
 
 namespace imkern::IMKERN_ISA {

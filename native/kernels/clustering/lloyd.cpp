@@ -1,5 +1,5 @@
 // The passes of Lloyd's algorithm: labels, the sums that give new centres, and inertia.
-#include "core/isa.hpp"
+#include "kernels/clustering/declarations.hpp"
 #include "kernels/clustering/nearest.hpp"
 
 namespace imkern::IMKERN_ISA {

@@ -1,5 +1,5 @@
 // From a flag for each channel of each pixel to one for each pixel.
-#include "core/isa.hpp"
+#include "kernels/clustering/declarations.hpp"
 #include "kernels/clustering/points.hpp"
 
 namespace imkern::IMKERN_ISA {

@@ -3,7 +3,7 @@
 // A point's mass is its weight times its distance to the nearest centre so far. Each pass folds in
 // the last winner, and sums by chunk the mass that each candidate would leave. The winner's sums
 // then lead the next draws to a chunk, and only that chunk is read again.
-#include "core/isa.hpp"
+#include "kernels/clustering/declarations.hpp"
 #include "kernels/clustering/points.hpp"
 
 namespace imkern::IMKERN_ISA {

@@ -1,7 +1,7 @@
 // The least and greatest value of an array, in one pass.
-#include "core/isa.hpp"
 #include "kernels/common/order.hpp"
 #include "kernels/common/planes.hpp"
+#include "kernels/histograms/declarations.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {

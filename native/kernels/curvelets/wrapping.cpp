@@ -1,5 +1,5 @@
 // Window, gather and wrap in one pass between a spectrum and its curvelet wedges, and the adjoint.
-#include "core/isa.hpp"
+#include "kernels/curvelets/declarations.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {

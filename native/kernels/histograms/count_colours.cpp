@@ -2,9 +2,9 @@
 //
 // Each axis has a table of the bin of all 256 values, so any edges cost the same. A point's bins
 // are the digits of its code, and the codes are counted. The channels are read where they lie.
-#include "core/isa.hpp"
 #include "kernels/common/counting.hpp"
 #include "kernels/common/ice_lake.hpp"
+#include "kernels/histograms/declarations.hpp"
 #include "kernels/histograms/integer_bins.hpp"
 #include "kernels/histograms/job.hpp"
 #include "kernels/histograms/paged_counter.hpp"

@@ -2,7 +2,7 @@
 //
 // No pixel's bin is looked for. If a bin is a value, the tally is the histogram. If not, a bin's
 // count is the difference of two running sums over the tally.
-#include "core/isa.hpp"
+#include "kernels/histograms/declarations.hpp"
 #include "kernels/histograms/integer_bins.hpp"
 #include "kernels/histograms/job.hpp"
 #include "kernels/histograms/tallies.hpp"

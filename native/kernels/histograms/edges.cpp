@@ -1,7 +1,7 @@
 // Making and recognising edges. For a bin a value, NumPy takes longer over these than a frame takes
 // to count.
-#include "core/isa.hpp"
 #include "core/support.hpp"
+#include "kernels/histograms/declarations.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {

@@ -1,10 +1,10 @@
 // Histograms in any number of dimensions: the choice of a method, and the general one, which finds
 // each point's bin among the edges. Integers of 8 or 16 bits have faster ones, in count_values.cpp
 // and count_colours.cpp.
-#include "core/isa.hpp"
 #include "core/reader.hpp"
 #include "kernels/common/binning.hpp"
 #include "kernels/common/counting.hpp"
+#include "kernels/histograms/declarations.hpp"
 #include "kernels/histograms/job.hpp"
 
 namespace imkern::IMKERN_ISA {

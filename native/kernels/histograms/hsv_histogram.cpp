@@ -1,8 +1,8 @@
 // The 16×4×4 HSV histogram, with every bin decided by comparing 16-bit integers.
-#include "core/isa.hpp"
 #include "core/reader.hpp"
 #include "core/simd.hpp"
 #include "kernels/common/counting.hpp"
+#include "kernels/histograms/declarations.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {

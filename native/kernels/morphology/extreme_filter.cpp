@@ -14,7 +14,7 @@
 //   filter_bits.hpp       binary values as bits
 //   filter_rows.hpp       the rows of an array with any strides
 //   filter_vectors.hpp    a row of any length as vectors
-#include "core/isa.hpp"
+#include "kernels/morphology/declarations.hpp"
 #include "kernels/morphology/filter_bits.hpp"
 #include "kernels/morphology/filter_keys.hpp"
 #include "kernels/morphology/filter_worker.hpp"

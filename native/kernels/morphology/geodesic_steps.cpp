@@ -1,6 +1,6 @@
 // A given number of synchronous geodesic steps.
-#include "core/isa.hpp"
 #include "kernels/morphology/canvas.hpp"
+#include "kernels/morphology/declarations.hpp"
 
 namespace imkern {
 namespace {

@@ -2,9 +2,9 @@
 //
 // Each part of the problem (parts.hpp) is copied to a canvas, flooded there (flood.hpp) and copied
 // out. The canvas holds bits if the images are binary (bit_canvas.hpp), and else keys (canvas.hpp).
-#include "core/isa.hpp"
 #include "kernels/morphology/bit_canvas.hpp"
 #include "kernels/morphology/canvas.hpp"
+#include "kernels/morphology/declarations.hpp"
 #include "kernels/morphology/flood.hpp"
 
 namespace imkern::IMKERN_ISA {

@@ -2,9 +2,9 @@
 //
 // Elements are read as bytes, so one loop serves every dtype. A block of zeros is passed over at
 // the speed of memory. In any other, a row is searched only where it could widen the box.
-#include "core/isa.hpp"
 #include "core/simd.hpp"
 #include "core/strided.hpp"
+#include "kernels/texture/declarations.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {

@@ -10,8 +10,8 @@
 // Each takes `covered`, for every offset the box of its pairs' first pixels, and shrinks the boxes
 // to what it has counted. count_the_rest then takes the pairs outside them one by one: a thin
 // border, or all pairs if the image is small or narrow or has more levels.
-#include "core/isa.hpp"
 #include "kernels/common/counting.hpp"
+#include "kernels/texture/declarations.hpp"
 #include "kernels/texture/dual_table.hpp"
 #include "kernels/texture/pair_vectors.hpp"
 

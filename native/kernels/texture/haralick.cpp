@@ -3,7 +3,7 @@
 // A matrix is counted in whichever form costs least: whole, by `glcm`, for a large image; as a band
 // (band.hpp) for a patch; and else as a list of its cells (cells.hpp). The features have the same
 // bits from each.
-#include "core/isa.hpp"
+#include "kernels/texture/declarations.hpp"
 #include "kernels/texture/features.hpp"
 #include "kernels/texture/regions.hpp"
 

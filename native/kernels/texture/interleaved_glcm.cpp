@@ -1,7 +1,7 @@
 // Co-occurrence matrices with the offsets on the last axis, as scikit-image has them.
 #include <type_traits>
 
-#include "core/isa.hpp"
+#include "kernels/texture/declarations.hpp"
 #include "kernels/texture/pairs.hpp"
 
 namespace imkern::IMKERN_ISA {

@@ -1,6 +1,6 @@
 // Texture features of matrices that are given, whole or as lists of their cells.
-#include "core/isa.hpp"
 #include "core/reader.hpp"
+#include "kernels/texture/declarations.hpp"
 #include "kernels/texture/features.hpp"
 
 namespace imkern::IMKERN_ISA {

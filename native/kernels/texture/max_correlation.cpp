@@ -1,5 +1,5 @@
 // Haralick's maximal correlation coefficient, by Lanczos iteration on the sparse matrix.
-#include "core/isa.hpp"
+#include "kernels/texture/declarations.hpp"
 #include "kernels/texture/features.hpp"
 
 namespace imkern::IMKERN_ISA {

@@ -1,7 +1,7 @@
 // Values to grey levels.
-#include "core/isa.hpp"
 #include "core/reader.hpp"
 #include "kernels/common/binning.hpp"
+#include "kernels/texture/declarations.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {

@@ -12,7 +12,7 @@
 //
 // A pixel's result is the mean over the offsets that find a pair in its window. No result depends
 // on how the image is cut into tiles.
-#include "core/isa.hpp"
+#include "kernels/texture/declarations.hpp"
 #include "kernels/texture/window_features.hpp"
 
 namespace imkern::IMKERN_ISA {
