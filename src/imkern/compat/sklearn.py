@@ -14,9 +14,11 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._core.arrays import Array
-from ..clustering._api import assign, greedy_seeds, inertia, kmeans
+from ..clustering._api import assign, kmeans
 from ..clustering._args import Points, check_total_weight, check_weights_shape, total_weight
+from ..clustering._lloyd import inertia
 from ..clustering._results import KMeansResult
+from ..clustering._seeding import greedy_seeds
 
 __all__ = ["KMeans"]
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from .. import _imkern_native as native
 from .._core.arrays import Array
-from ..clustering import _api as kernels
+from ..clustering import _api as kernels, _lloyd as lloyd
 from ..clustering._args import (
     Metric,
     Points,
@@ -90,7 +90,7 @@ def kmeans(
     least_shift = tol and tol * scene.mean_variance()
 
     def run(first: Array) -> KMeansResult:
-        centers, n_iter = kernels.iterate(scene.move, first, max_iter, least_shift)
+        centers, n_iter = lloyd.iterate(scene.move, first, max_iter, least_shift)
         labels = _lazy_labels(picture, centers, "euclidean", threads(workers))
         return KMeansResult(centers, labels, sum(scene.map(_Chunk.inertia, centers)), n_iter)
 
@@ -161,7 +161,7 @@ class _Chunk(NamedTuple):
         return total_weight(self.points.weights, self.points.used)
 
     def moments(self) -> tuple[int, Array, float]:
-        return self.points.n, *kernels.moments(self.points, self.workers)
+        return self.points.n, *lloyd.moments(self.points, self.workers)
 
     def sums(self, centers: Array) -> Array:
         """Each cluster's sum and weight."""
@@ -174,15 +174,15 @@ class _Chunk(NamedTuple):
         if (own := ((places >= 0) & (places < labels.shape)).all(axis=1)).any():
             labels[tuple(places[own].T)] = clusters[own]
             native.cluster_sums(self.points, labels, sums, self.workers)
-        return sums, kernels.cluster_bounds(self.points, labels, len(centers), self.workers)
+        return sums, lloyd.cluster_bounds(self.points, labels, len(centers), self.workers)
 
     def inertia(self, centers: Array) -> float:
-        return kernels.inertia(self.points, centers, self._labels(centers), self.workers)
+        return lloyd.inertia(self.points, centers, self._labels(centers), self.workers)
 
     def farthest(self, centers: Array, count: int) -> tuple[Array, Array]:
         """The greatest distances, and their indices in the scene."""
         distances = self._distances(centers)
-        far = kernels.farthest(distances, count)
+        far = lloyd.farthest(distances, count)
         places = np.transpose(np.unravel_index(far, self.points.shape)) + self.corner
         return distances[far], np.ravel_multi_index(tuple(places.T), self.scene_shape)
 
@@ -211,7 +211,7 @@ class _Chunk(NamedTuple):
         return labels, sums
 
     def _distances(self, centers: Array) -> Array:
-        return kernels.own_distances(self.points, centers, self._labels(centers), self.workers)
+        return lloyd.own_distances(self.points, centers, self._labels(centers), self.workers)
 
 
 def _on_chunk(
@@ -262,7 +262,7 @@ class _Scene:
         """One step of Lloyd's. An empty cluster takes the farthest point, the first on a tie."""
         sums = np.sum(self.map(_Chunk.sums, centers), axis=0)
         if not len(empty := np.flatnonzero(sums[:, -1] == 0)):
-            return kernels.means(sums, centers)
+            return lloyd.means(sums, centers)
         distances, indices = map(
             np.concatenate, zip(*self.map(_Chunk.farthest, centers, len(empty)), strict=True)
         )
@@ -270,7 +270,7 @@ class _Scene:
         refilled = self.map(_Chunk.refill, centers, far, empty[: len(far)])
         parts, boxes = map(np.array, zip(*refilled, strict=True))
         bounds = np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
-        return kernels.means(parts.sum(axis=0), centers, bounds)
+        return lloyd.means(parts.sum(axis=0), centers, bounds)
 
     def random_seeds(self, k: int, rng: np.random.Generator) -> Array:
         drawn = self._draw(None, k, rng)
