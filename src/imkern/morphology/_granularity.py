@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -103,25 +104,47 @@ class Signal:
         distinct, self._order = np.unique([1] if ids is None else ids, return_inverse=True)
         self._shape = (channels, len(distinct))
         self._used = None if image.valid is None else by_channel(image.valid, self._axis)
-        self._bins = None
+        self._runs = None
         if labels is not None:
-            regions = by_channel(labels, self._axis)
-            reported = np.isin(regions, distinct)
-            self._used = reported if self._used is None else reported & self._used
-            counts = np.count_nonzero(self._used, axis=tuple(range(1, regions.ndim)))
-            first_bins = np.repeat(np.arange(channels) * len(distinct), counts)
-            self._bins = first_bins + np.searchsorted(distinct, regions[self._used])
+            self._runs = _Runs.of(by_channel(labels, self._axis), distinct, self._used)
 
     def sums(self, pixels: Array) -> Array:
         """Return (channels, regions). With no labels the image is one region."""
         values = by_channel(pixels, self._axis)
-        if self._bins is not None:
-            sums = np.bincount(self._bins, values[self._used], math.prod(self._shape))
-            return sums.astype(float).reshape(self._shape)[:, self._order]
+        if self._runs is not None:
+            sums = self._runs.sums(values, math.prod(self._shape))
+            return sums.reshape(self._shape)[:, self._order]
         # In one layout, since the order of a sum changes its rounding.
         values = np.ascontiguousarray(values if self._used is None else _zeroed(values, self._used))
         with np.errstate(over="ignore", invalid="ignore"):
             return np.array([channel.sum(dtype=float) for channel in values]).reshape(self._shape)
+
+
+class _Runs(NamedTuple):
+    """The regions' pixels, in runs that share a bin. A run is summed faster than it is binned."""
+
+    places: Array  # of the pixels, in the flattened image
+    starts: Array  # of the runs, among the places
+    bins: Array  # of each run: its channel times the number of regions, plus its region
+
+    @classmethod
+    def of(cls, labels: Array, ids: Array, valid: Array | None) -> "_Runs":
+        """The channels are on the first axis, and `ids` is sorted."""
+        reported = np.isin(labels, ids)
+        places = np.flatnonzero(reported if valid is None else reported & valid)
+        owners, channel_size = labels.take(places), math.prod(labels.shape[1:])
+        # The spare last entry is marked for channels that begin after the last place.
+        begins = np.zeros(len(places) + 1, bool)
+        begins[1:-1] = owners[1:] != owners[:-1]
+        begins[np.searchsorted(places, np.arange(len(labels)) * channel_size)] = True
+        starts = np.flatnonzero(begins[:-1])
+        channels = places[starts] // channel_size
+        return cls(places, starts, channels * len(ids) + np.searchsorted(ids, owners[starts]))
+
+    def sums(self, values: Array, bins: int) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            of_runs = np.add.reduceat(values.take(self.places), self.starts, dtype=float)
+        return np.bincount(self.bins, of_runs, bins).astype(float)
 
 
 def _zeroed(values: Array, used: Array) -> Array:
