@@ -50,3 +50,5 @@ from .texture._api import (
     texture_map as texture_map,
 )
 from .texture._args_features import FEATURE_SETS as FEATURE_SETS
+from .texture._table._api import texture_table as texture_table
+from .texture._table._args_columns import IBSI_TAGS as IBSI_TAGS

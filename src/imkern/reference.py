@@ -49,6 +49,7 @@ from .texture._reference_features import (
     haralick as haralick,
     texture_map as texture_map,
 )
+from .texture._table._reference import texture_table as texture_table
 
 __all__ = [name for name in dir() if not name.startswith("_")]
 globals().update({name: _taking_dataarrays(globals()[name], __name__, None) for name in __all__})

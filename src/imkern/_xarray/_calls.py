@@ -1,6 +1,7 @@
 """Running a public function on the data of DataArrays."""
 
 from collections.abc import Callable
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ _OUTPUTS: dict[str, Callable[[outputs.Call], Any]] = {
     "glcm_features": outputs.matrix_features,
     "haralick": outputs.features,
     "texture_map": outputs.maps,
+    "texture_table": outputs.table,
     "assign": outputs.classes,
     "kmeans": outputs.clustering,
 }
@@ -45,7 +47,8 @@ def call(function: Function, on_dask: OnDask, arguments: Arguments) -> Any:
     arguments |= {key: list(arguments[key]) for key in _SERIES if np.iterable(arguments.get(key))}
     layout, used, plain = _PREPARATIONS.get(name, _for_images)(dict(arguments))
 
-    if hasattr(plain.get("labels"), "__dask_graph__") and plain.get("index") is None:
+    has_lazy_labels = hasattr(plain.get("labels"), "__dask_graph__")
+    if has_lazy_labels and "index" in signature(function).parameters and plain.get("index") is None:
         # A dimension's length must be known.
         plain["index"] = np.arange(int(plain["labels"].max().compute())) + 1
     return _OUTPUTS[name](outputs.Call(_run(function, on_dask, plain), layout, used, arguments))
@@ -95,6 +98,16 @@ def _as_bool(data: Any, name: str) -> Any:
         return as_mask(block, block.shape, name=name)
 
     return convert(data) if isinstance(data, np.ndarray) else data.map_blocks(convert, dtype=bool)
+
+
+def _for_table(arguments: Arguments) -> Prepared:
+    """`slice_axis` may be the name of a dimension."""
+    layout, used, plain = _for_images(arguments)
+    if isinstance(dim := plain.get("slice_axis"), str):
+        if dim not in layout.spatial:
+            raise ValueError(f"slice_axis must be one of {layout.spatial}, not {dim!r}")
+        plain["slice_axis"] = layout.spatial.index(dim)
+    return layout, used, plain
 
 
 def _for_reconstruct(arguments: Arguments) -> Prepared:
@@ -181,6 +194,7 @@ _PREPARATIONS = {
     "curvelet_denoise": _for_denoising,
     "differential_profile": _for_differences,
     "glcm_features": _for_matrices,
+    "texture_table": _for_table,
 }
 
 

@@ -1,6 +1,7 @@
 """Labelling results, so that they plot, and are written to files, with the right grid and gaps."""
 
 import dataclasses
+import math
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
@@ -113,6 +114,24 @@ def features(call: Call) -> xr.Dataset:
     return xr.Dataset(
         {name: _by_region(call, values, *last) for name, values in call.result.items()}
     )
+
+
+def table(call: Call) -> xr.Dataset:
+    """Rows become dimensions. Where a channel lacks a label, it has no pixels and NaN features."""
+    columns, layout = dict(call.result), call.layout
+    ids, places = np.unique(columns.pop("label"), return_inverse=True)
+    channels = columns.pop("channel", 0)
+    shape = (math.prod(layout.sizes(layout.channels)), len(ids))
+    dims = _new_dims(call, "label")
+
+    def spread(column: Any) -> xr.Variable:
+        values = np.full(shape, np.nan if column.dtype.kind == "f" else 0, column.dtype)
+        values[channels, places] = column
+        return layout.unstacked(values if layout.channels else values[0], after=dims)
+
+    variables = {name: spread(column) for name, column in columns.items()}
+    coords = _labelled(call.image, variables["pixels"]).coords
+    return xr.Dataset(variables, coords).assign_coords({dims[0]: ids})
 
 
 def matrix_features(call: Call) -> xr.Dataset:

@@ -51,9 +51,15 @@ class Pixels(NamedTuple):
         """The shape of one channel."""
         return self.image.shape if self.channel_axis is None else self.image.shape[1:]
 
+    @property
+    def given_shape(self) -> tuple[int, ...]:
+        """That of the image, with any channels where the caller has them."""
+        sides, axis = self.sides, self.channel_axis or 0
+        return (*sides[:axis], *self.channels, *sides[axis:])
+
     def holding(self, image: ArrayLike, mask: ArrayLike | None) -> "Pixels":
         """The same settings for another image with any channels first, such as a chunk of this."""
-        values, used = _image_and_mask(image, mask, None)
+        values, used = check_image_and_mask(image, mask, None)
         sides = values.shape[len(self.channels) :]
         steps = check_offsets(self.offsets[:, -len(sides) :], sides)
         return self._replace(image=values, mask=used, offsets=steps)
@@ -124,7 +130,7 @@ def check_pixels(
     axis: int | None = None,
 ) -> Pixels:
     """`axis` is the result of `check_channels`."""
-    values, used = _image_and_mask(image, mask, axis)
+    values, used = check_image_and_mask(image, mask, axis)
     sides = check_sides(values.shape, axis)
     if levels is not None:
         levels = integer(levels, "levels", 1, MOST_LEVELS)
@@ -151,7 +157,7 @@ def check_matrices_fit(pixels: Pixels) -> tuple[int, ...]:
     return shape
 
 
-def _image_and_mask(
+def check_image_and_mask(
     image: ArrayLike, mask: ArrayLike | None, axis: int | None
 ) -> tuple[Array, Array | None]:
     values, used = split_masked(image, "image")

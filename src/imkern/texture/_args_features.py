@@ -18,9 +18,9 @@ from .._core.arrays import (
     real,
     split_whole,
 )
-from .._core.channels import for_each_channel
 from .._imkern_native import FEATURES
 from ._args import MOST_LEVELS, Pixels
+from ._args_labels import check_labels, check_labels_fit
 
 MatrixFunction = Callable[[Array], float]
 Names = str | Iterable[str] | None
@@ -124,16 +124,7 @@ def check_index(index: ArrayLike | None, labels: ArrayLike | None) -> Array | No
 
 
 def check_labels_shape(given: tuple[int, ...], pixels: Pixels) -> None:
-    sides, axis = pixels.sides, pixels.channel_axis
-    if given == sides:
-        return
-    if axis is None:
-        raise ValueError(f"labels must have shape {sides}, not {given}")
-    whole, shared = ((*sides[:axis], count, *sides[axis:]) for count in (*pixels.channels, 1))
-    if given not in (whole, shared):
-        raise ValueError(
-            f"labels must have shape {whole}, or {sides} for every channel, not {given}"
-        )
+    check_labels_fit(given, pixels.given_shape, pixels.channel_axis)
 
 
 def check_ids(ids: Array | None, greatest: int, pixels: Pixels, wanted: Wanted) -> Array:
@@ -151,13 +142,11 @@ def check_regions(
     labels: ArrayLike, ids: Array | None, pixels: Pixels, wanted: Wanted, extrema: Extrema
 ) -> Regions:
     """`ids` is the result of `check_index`."""
-    regions, used = split_whole(labels, "labels")
-    check_labels_shape(regions.shape, pixels)
+    regions, used = check_labels(labels, pixels.given_shape, pixels.channel_axis)
     greatest = max([0, *extrema(regions, used).tolist()]) if ids is None else 0
     if (axis := pixels.channel_axis) is not None:
-        regions = np.moveaxis(for_each_channel(regions, pixels.image.ndim, axis), axis, 0)
-        if used is not None:
-            used = np.moveaxis(for_each_channel(used, pixels.image.ndim, axis), axis, 0)
+        regions = np.moveaxis(regions, axis, 0)
+        used = None if used is None else np.moveaxis(used, axis, 0)
     return Regions(regions, used, check_ids(ids, greatest, pixels, wanted))
 
 
