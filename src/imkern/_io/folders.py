@@ -1,6 +1,6 @@
 """Finding the pictures in a folder, so that none is lost without a word."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ _ENDINGS = """
     .jpeg .jpf .jpg .jpx .jxl .jxr .mpo .nii .npy .nrrd .ntf .pbm .pcx .pfm .pgm .png .pnm .ppm .psd
     .qoi .sgi .tga .tif .tiff .vrt .webp .xcf
 """
-_PICTURES = {*_ENDINGS.split(), *CAMERA_RAW}
+PICTURES = {*_ENDINGS.split(), *CAMERA_RAW}
 
 
 class Unreadable(NamedTuple):
@@ -20,8 +20,14 @@ class Unreadable(NamedTuple):
     cause: str
 
 
-def pictures_in(folder: Path, within: tuple[Path, ...] = ()) -> Iterator[Path | Unreadable]:
-    """Yield pictures at any depth, in order of name, and what can't be looked into.
+def pictures_in(folder: Path) -> Iterator[Path | Unreadable]:
+    return files_in(folder, lambda file: file.suffix.lower() in PICTURES)
+
+
+def files_in(
+    folder: Path, is_wanted: Callable[[Path], bool], within: tuple[Path, ...] = ()
+) -> Iterator[Path | Unreadable]:
+    """Yield the wanted files at any depth, in order of name, and what can't be looked into.
 
     Links are followed, unless they lead back to a folder that this one is `within`.
     """
@@ -35,8 +41,8 @@ def pictures_in(folder: Path, within: tuple[Path, ...] = ()) -> Iterator[Path | 
         return
     for path in paths:
         if path in folders:
-            yield from pictures_in(path, (*within, place))
+            yield from files_in(path, is_wanted, (*within, place))
         elif not path.exists():
             yield Unreadable(path, "is a link to nothing")
-        elif path.suffix.lower() in _PICTURES:
+        elif is_wanted(path):
             yield path

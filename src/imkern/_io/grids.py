@@ -31,12 +31,24 @@ class ScannerGrid:
     """A medical image's place, if its file gives one.
 
     `affine` takes (column, row, slice, 1) to the patient's left, posterior and superior.
+    `spacing` is a pixel's size along x, y and any z, which a file gives even without a place.
     """
 
     affine: Array | None
+    spacing: tuple[float, ...]
 
 
 Grid = MapGrid | ScannerGrid
+
+
+def pixel_sizes(grid: Grid | None) -> dict[str, float]:
+    """Along those of x, y and z that the grid gives: in millimetres, or in a map's units."""
+    if isinstance(grid, ScannerGrid):
+        return dict(zip("xyz", grid.spacing, strict=False))
+    if grid is None or grid.transform is None:
+        return {}
+    steps = np.reshape(tuple(grid.transform), (3, 3))[:2, :2]
+    return dict(zip("xy", np.linalg.norm(steps, axis=0).tolist(), strict=True))
 
 
 def disagreement(image: Grid | None, other: Grid | None, sizes: dict[str, int]) -> str | None:

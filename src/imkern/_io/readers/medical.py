@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import SimpleITK as sitk
 
+from ..dicom import says_it_is_a_slice
 from ..errors import Refused, check_memory, choose_image, listed, not_read
 from ..grids import TOLERANCE, ScannerGrid
 from ..names import in_utf8, is_utf8
@@ -17,10 +18,6 @@ from ..raster import Raster
 
 _LOSSY, _SERIES_NUMBER, _POSITION = "0028|2110", "0020|0011", "0020|0032"
 _IS_SIGNED, _PADDING, _INTERCEPT, _SLOPE = "0028|0103", "0028|0120", "0028|1052", "0028|1053"
-# The classes of DICOM object that hold pixels: not outlines, plans, reports or waveforms.
-_IMAGE_CLASS = re.compile(
-    rb"1\.2\.840\.10008\.5\.1\.4\.1\.1\.(?!481\.[3-9]|88\.|104\.|11\.|66|9\.|4\.2)"
-)
 
 sitk.ProcessObject.SetGlobalWarningDisplay(False)
 
@@ -74,21 +71,11 @@ def _header(file: str) -> Any:
     reader = sitk.ImageFileReader()
     reader.SetFileName(file)
     if not reader.GetImageIOFromFileName(file):
-        if _says_it_is_a_slice(Path(file)):
+        if says_it_is_a_slice(Path(file)):
             raise Refused("is truncated or damaged")
         raise not_read("it has no pixels, like a report or RTSTRUCT outlines, and that format")
     reader.ReadImageInformation()
     return reader
-
-
-def _says_it_is_a_slice(file: Path) -> bool:
-    with file.open("rb") as stream:
-        head = stream.read(512)
-    if len(head) < 512:
-        # A slice starts with 128 zeros, and is numbered. A disc's LOCKFILE and VERSION are not.
-        is_stump = not any(head[:128]) and bool(re.search(r"\d\Z", file.name))
-        return is_stump or file.suffix.lower() == ".dcm" or head[128:132] == b"DICM"
-    return head[128:132] == b"DICM" and bool(_IMAGE_CLASS.search(head))
 
 
 def _tag(header: Any, key: str) -> str:
@@ -98,7 +85,7 @@ def _tag(header: Any, key: str) -> str:
 def _check_none_is_lost(files: list[Path], found: set[str]) -> None:
     """GDCM leaves out a slice that it can't read, and says nothing."""
     for file in files:
-        if file.name not in found and _says_it_is_a_slice(file):
+        if file.name not in found and says_it_is_a_slice(file):
             raise Refused(f"its slice {file.name} is truncated or damaged")
 
 
@@ -142,6 +129,6 @@ def _describe(path: Path, image: Any, header: Any) -> Raster:
         axes,
         colour=components == 3 and pixels.dtype == np.uint8,
         nodata=_padding(header),
-        grid=ScannerGrid(affine),
+        grid=ScannerGrid(affine, image.GetSpacing()[:spatial]),
         lossy="lossy DICOM" if _tag(header, _LOSSY) == "01" else None,
     )

@@ -14,6 +14,8 @@ from ..raster import Raster
 
 _AXES = ("x", "y", "z", "time", "band", "sixth", "seventh")
 _RAS_TO_LPS = np.diag([-1, -1, 1, 1])
+_SPACE_UNIT_BITS = 0b111
+_MILLIMETRES = {1: 1000, 3: 0.001}  # by NIfTI's codes for the metre and the micron
 
 
 def read(path: Path) -> Raster:
@@ -41,5 +43,11 @@ def read(path: Path) -> Raster:
         axes,
         colour=colour,
         packing=packing if (packing != (1, 0)).any() else None,
-        grid=ScannerGrid(_RAS_TO_LPS @ image.affine if is_placed else None),
+        grid=ScannerGrid(_RAS_TO_LPS @ image.affine if is_placed else None, _spacing(image.header)),
     )
+
+
+def _spacing(header: Any) -> tuple[float, ...]:
+    """In millimetres, which Analyze and a file without a unit are taken to mean."""
+    unit = int(header.get("xyzt_units", 0)) & _SPACE_UNIT_BITS
+    return tuple(float(side) * _MILLIMETRES.get(unit, 1) for side in header.get_zooms()[:3])

@@ -1,5 +1,6 @@
 """Turning a band's values into grey levels, with limits that are found from all of its chunks."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import partial, reduce
 from typing import Any, NamedTuple
@@ -27,14 +28,31 @@ class Levels(NamedTuple):
     high: float
     edges: list[float] | None = None  # for quantile levels: the last value of each but the top one
     outliers: int = 0  # the pixels that the default range leaves out
+    width: float | None = None  # for bins of a fixed width
+
+    def in_bins_of(self, width: float, start: float, values: np.dtype[Any]) -> "Levels":
+        """Divide the range anew, from `start` if that is finite."""
+        low = start if math.isfinite(start) else self.low
+        high = max(low, self.high)
+        last = Grading(None, None, bin_width=width).check_last_bin(low, high, values)
+        return self._replace(number=last + 1, low=low, high=high, width=width)
+
+    def described(self) -> str:
+        kind = "quantile levels" if self.edges else "levels"
+        text = f"{self.number} {kind} from {self.low:g} to {self.high:g}"
+        if not self.outliers:
+            return text
+        return f"{text}, with {self.outliers} far outlier{'s' * (self.outliers > 1)} clipped"
 
     def of(self, block: Block, workers: int | None) -> Array:
         values, valid = block
         if self.low == self.high:
             return np.zeros(values.shape, level_dtype(self.number))
         if self.edges is None:
-            span = (self.low, self.high)
-            return ik.quantize(values, self.number, range=span, mask=valid, workers=workers)
+            count, span = None if self.width else self.number, (self.low, self.high)
+            return ik.quantize(
+                values, count, bin_width=self.width, range=span, mask=valid, workers=workers
+            )
         stack, limits = Stack.of(without_half(values), valid), np.array([self.edges], object)
         return count_passed(stack, limits, Grading(self.number, None), worker_count(workers))[0]
 

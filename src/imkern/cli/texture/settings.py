@@ -31,9 +31,10 @@ class Settings(NamedTuple):
             "workers": self.workers,
         }
 
-    def offsets(self, shape: tuple[int, ...]) -> Array:
+    def offsets(self, shape: tuple[int, ...], in_plane: bool = False) -> Array:
+        directions = DIRECTIONS[2 if in_plane else len(shape)][:, -len(shape) :]
         # Any step that leaves the image finds no pairs.
-        return DIRECTIONS[len(shape)][:, -len(shape) :] * min(self.distance, max(shape))
+        return directions * min(self.distance, max(shape))
 
     def record(self, levels: Levels) -> Record:
         return {
