@@ -15,7 +15,7 @@ from scipy import ndimage
 from ..._core.arrays import Array, check_fits
 from ..._io.grids import pixel_sizes
 from ..._io.labels import Sheet
-from ..._io.layers import Layer
+from ..._io.layers import PLANE, Layer
 from ..._io.raster import Block, Window, both
 from .table_options import INTERPOLATIONS
 
@@ -42,7 +42,7 @@ class Grid(NamedTuple):
         steps = np.ones(len(layer.shape))
         # The depth of a volume counts as z, whatever its file calls it.
         for place, axis in enumerate(layer.space):
-            if size := wanted.get(axis if axis in "xy" else "z"):
+            if size := wanted.get(axis if axis in PLANE else "z"):
                 if not 0 < known.get(axis, 0) < math.inf:
                     raise ValueError(
                         f"{layer.raster.path}: doesn't give its pixels' size along {axis}, which "
@@ -80,7 +80,12 @@ class Grid(NamedTuple):
 
         corner = self.first + self.steps * _starts(new) - _starts(old)
         return ndimage.affine_transform(
-            values.astype(float), self.steps, corner, _shape(new), order=order, mode="nearest"
+            values.astype(float),
+            np.diag(self.steps),
+            corner,
+            _shape(new),
+            order=order,
+            mode="nearest",
         )
 
     def half_covered(self, mask: Array, old: Window, new: Window) -> Array:
