@@ -24,6 +24,7 @@ MODULES = [
     "imkern.compat.skimage",
     "imkern.compat.mahotas",
     "imkern.compat.sklearn",
+    "imkern.compat.radiomics",
     "imkern.dask",
     "imkern.jit",
     *(f"imkern.apps.{name}" for name in imkern.apps.__all__),

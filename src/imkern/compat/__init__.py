@@ -1,6 +1,6 @@
 """Other libraries' signatures over imkern's kernels: change one import, or use `patched`."""
 
-from . import mahotas, skimage
+from . import mahotas, radiomics, skimage
 from ._patching import patched
 
-__all__ = ["mahotas", "patched", "skimage"]
+__all__ = ["mahotas", "patched", "radiomics", "skimage"]
