@@ -77,7 +77,7 @@ def test_twins_share_validation_alone(kind):
 
 def test_no_fast_path_calls_a_twin():
     users = {name_of(f) for f in FILES if any("reference" in name for name in imports_of(f))}
-    assert {name for name in users if "reference" not in name} == {"texture._table._api"}
+    assert {name for name in users if "reference" not in name} == set()
 
 
 def test_only_documented_modules_look_public():

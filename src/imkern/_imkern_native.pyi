@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from ._core.arrays import Array
 from .clustering._args import Points
 from .texture._args_features import Wanted
+from .texture._table._args import Request
 from .texture._textures import Texture
 
 FEATURES: tuple[str, ...]
@@ -119,5 +120,21 @@ def extreme_filter(
     out: Array,
     name: str,
     merges: bool,
+    workers: int,
+) -> None: ...
+
+class Regions:
+    def __init__(self, labels: Array) -> None: ...
+    def __len__(self) -> int: ...
+    def describe(self, out: Array) -> None: ...
+
+def texture_table(
+    request: Request,
+    regions: Regions,
+    by_slice: bool,
+    merge: bool,
+    wanted: Wanted,
+    families: list[tuple[int, Array, Array | None, Array]],
+    pixels: Array,
     workers: int,
 ) -> None: ...

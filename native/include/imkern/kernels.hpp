@@ -10,13 +10,15 @@
 #include "imkern/histograms.hpp"
 #include "imkern/morphology.hpp"
 #include "imkern/texture.hpp"
+#include "imkern/texture_table.hpp"
 
 // Every kernel, as X(its function type, its name). Each topic's header lists its own.
-#define IMKERN_KERNELS(X)      \
-  IMKERN_CLUSTERING_KERNELS(X) \
-  IMKERN_CURVELETS_KERNELS(X)  \
-  IMKERN_HISTOGRAMS_KERNELS(X) \
-  IMKERN_MORPHOLOGY_KERNELS(X) \
+#define IMKERN_KERNELS(X)         \
+  IMKERN_CLUSTERING_KERNELS(X)    \
+  IMKERN_CURVELETS_KERNELS(X)     \
+  IMKERN_HISTOGRAMS_KERNELS(X)    \
+  IMKERN_MORPHOLOGY_KERNELS(X)    \
+  IMKERN_TEXTURE_TABLE_KERNELS(X) \
   IMKERN_TEXTURE_KERNELS(X)
 
 namespace imkern {

@@ -58,12 +58,22 @@ class FeatureFinder {
       : context_(context),
         wanted_(wanted),
         levels_(levels),
+        room_(levels),
         rows_(levels),
         columns_(levels),
         sums_(2 * levels),
         differences_(levels),
         keys_(2 * levels) {
     for (Index f = 0; f < wanted.count; ++f) needs_ |= needs_of(wanted.list[f]);
+  }
+
+  // Goes on with matrices of another size.
+  void use_levels(int levels) {
+    levels_ = levels;
+    if (levels <= room_) return;
+    room_ = max(levels, 2 * room_);
+    rows_.widen(room_), columns_.widen(room_), differences_.widen(room_);
+    sums_.widen(2 * room_), keys_.widen(2 * room_);
   }
 
   // Writes the wanted features `stride` apart; NaN if the matrix is empty.
@@ -330,7 +340,7 @@ class FeatureFinder {
 
   Context& context_;
   const Features& wanted_;
-  int levels_, needs_ = 0;
+  int levels_, room_, needs_ = 0;  // the tallies have room for so many levels
   Tally rows_, columns_, sums_, differences_;
   KeySet keys_;
   SortedCells sorted_;

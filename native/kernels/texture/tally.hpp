@@ -66,6 +66,9 @@ class Tally {
  public:
   explicit Tally(Index possible) : possible_(possible) {}
 
+  // Makes room for more keys.
+  void widen(Index possible) { possible_ = possible, storage_.reset(0); }
+
   // Where to add the amounts, by key. It is all zeros.
   double* open() {
     if (storage_.size() == 0) {
@@ -140,6 +143,9 @@ class Tally {
 class KeySet {
  public:
   explicit KeySet(Index possible) : possible_(possible) {}
+
+  // Makes room for more keys.
+  void widen(Index possible) { possible_ = possible, words_.reset(0); }
 
   // Calls `body` once for each key that `for_each_key` gives, in ascending order. They are all from
   // `first` to `last`.

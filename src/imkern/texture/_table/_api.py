@@ -7,7 +7,11 @@ from numpy.typing import ArrayLike
 
 from ..._core.arrays import Array
 from ..._core.channels import ChannelAxis
-from . import _reference
+from ..._core.runtime import worker_count
+from .._args import check_channels
+from .._boxes import find_crop
+from ._args import check_request
+from ._measuring import measure
 
 
 def texture_table(
@@ -124,6 +128,9 @@ def measure_regions(
     For offsets within slices and one matrix for the volume, use the "2.5d-" aggregations with
     `slice_axis`. For the maximal correlation coefficient, add "glcm_max_correlation" to `families`.
     """
-    return _reference.measure_regions(
-        image, labels, mask=mask, channel_axis=channel_axis, workers=workers, **options
-    )
+    threads = worker_count(workers)
+    aggregate = options.get("aggregate")
+    axis = check_channels(image, channel_axis, mask=mask, labels=labels, aggregate=aggregate)
+    if crop := find_crop(image, axis, mask if labels is None else labels, threads, [mask]):
+        image, labels, mask = crop.of(image), crop.of(labels), crop.of(mask)
+    return measure(check_request(image, labels, mask, axis, **options), threads)

@@ -35,7 +35,8 @@ def histogram(grey: Array, levels: int) -> list[float]:
 def _of_distribution(values: Array) -> list[float]:
     x = np.sort(values)
     p10, p25, median, p75, p90 = (_percentile(x, percent) for percent in (10, 25, 50, 75, 90))
-    mean, span = x[0] + (x - x[0]).mean(), x[-1] - x[0]
+    span = x[-1] - x[0]
+    mean = x.mean() if span else x[0]
     # As shares of the span, the fourth powers neither overflow nor vanish.
     m2, m3, m4 = ((((x - mean) / (span or 1)) ** order).mean() for order in (2, 3, 4))
     # The values from p10 to p90, found by rank so that no rounding decides.
@@ -46,7 +47,7 @@ def _of_distribution(values: Array) -> list[float]:
         *(mean, m2 * span * span, m3 / m2**1.5 if span else 0, m4 / m2**2 - 3 if span else 0),
         *(median, x[0], p10, p90, x[-1], p75 - p25, span),
         *(np.abs(x - mean).mean(), robust, np.abs(x - median).mean()),
-        _ratio(np.sqrt(m2) * span, mean if x.sum() else 0),
+        _ratio(np.sqrt(m2) * span, mean),
         _ratio(p75 - p25, p75 + p25),
     ]
 
