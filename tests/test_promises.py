@@ -28,6 +28,7 @@ CALLS = {
     "haralick": lambda a, **k: ik.haralick(a, levels=200, **k),
     "glcm_features": lambda a, **k: ik.glcm_features(np.asanyarray(a)[:40, :40], **k),
     "texture_map": lambda a, **k: ik.texture_map(a, 3, (0, 1), levels=200, **k),
+    "texture_table": lambda a, **k: ik.texture_table(a, levels=16, **k),
     "reconstruct": lambda a, **k: ik.reconstruct(np.asarray(a) // 2, a, **k),
     "opening": lambda a, **k: ik.opening(a, ik.line(6, 0.5), **k),
     "h_minima": lambda a, **k: ik.h_minima(a, 9, **k),

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from benchmarks.workloads import Workload
 
-TOPICS = ("erosion", "reconstruction", "histograms", "maps", "features", "granularity")
+TOPICS = ("erosion", "reconstruction", "histograms", "maps", "features", "tables", "granularity")
 
 
 def workloads(topic: str) -> list[Workload]:
