@@ -45,12 +45,57 @@ using Inertia = double(Context&, const Points&, const View& centers, const View&
 // centre uses only its first draw. Writes the k chosen points' indices to `chosen`, int64.
 using SeedCenters = void(Context&, const Points&, const View& draws, const View& chosen);
 
+// A copy of some points, sorted into the leaves of a tree of boxes (kernels/clustering/tree draws
+// it). The caller makes the arrays, which are contiguous. SortPoints and MeasureBoxes fill them.
+struct PointTree {
+  static constexpr Index kMostFeatures = 16;
+  static constexpr Index kPadding = 32;        // points that may be read after the last
+  static constexpr Index kOriginPoints = 128;  // consecutive points that share an origin
+  static constexpr Index kPointsPerLeaf = 32;  // the fewest, on average
+  static constexpr Index kFamily = 8;          // the most boxes that one box holds
+
+  Points points;
+  // uint32 (columns, n + kPadding), with zeros in the padding. There are just enough columns for
+  // the bytes of a point, and then for those of any weight.
+  View words;
+  // uint32 (n), for seeding alone: each sorted point's first number, divided by kOriginPoints.
+  View origins;
+  // int64 (leaves + 1): each leaf's first point, and then n.
+  View starts;
+  // int64 (families + 1): each family's first box, and then the end of the last.
+  View eldest;
+  // float64 (families, 3d + 1, kFamily): the boxes' corners and totals.
+  View families;
+};
+
+struct TreeSize {
+  Index leaves, families;
+};
+
+// `starts` and `eldest` must each have room for n / kPointsPerLeaf + 2 entries, and are then to be
+// cut to the size returned. `families` may be absent.
+using SortPoints = TreeSize(Context&, const PointTree&);
+
+// Fills `families`. A point that is not finite makes some total of the last family so too.
+using MeasureBoxes = void(Context&, const PointTree&);
+
+// Fills `sums` as Assign does, though in another order of addition. Returns how many distances
+// from a point to a centre it took. No distance between the points and centres may overflow.
+using SumByBoxes = Index(Context&, const PointTree&, const View& centers, const View& sums);
+
+// As SeedCenters, to within rounding. No distance between the points may overflow.
+using SeedByBoxes = void(Context&, const PointTree&, const View& draws, const View& chosen);
+
 #define IMKERN_CLUSTERING_KERNELS(X) \
   X(DropPixels, drop_pixels)         \
   X(Assign, assign)                  \
   X(ClusterSums, cluster_sums)       \
   X(ClusterBounds, cluster_bounds)   \
   X(Inertia, inertia)                \
-  X(SeedCenters, seed_centers)
+  X(SeedCenters, seed_centers)       \
+  X(SortPoints, sort_points)         \
+  X(MeasureBoxes, measure_boxes)     \
+  X(SumByBoxes, sum_by_boxes)        \
+  X(SeedByBoxes, seed_by_boxes)
 
 }  // namespace imkern

@@ -13,6 +13,7 @@ from ._lloyd import lloyd, mean_variance
 from ._pixels import as_points
 from ._results import KMeansResult, masked_labels
 from ._seeding import draw_starts
+from ._tree import tree_if_it_pays
 
 
 def assign(
@@ -143,9 +144,12 @@ def kmeans(
     picture = as_points(points, weights, mask, channel_axis, threads)
     problem = check_kmeans(picture, k, init, n_init, max_iter, tol, rng)
 
-    starts = draw_starts(problem, threads)
+    seeding = isinstance(problem.init, str) and problem.init == "k-means++"
+    tree = tree_if_it_pays(picture, problem.k, problem.max_iter, seeding, threads)
+    starts = draw_starts(problem, tree, threads)
+    tree = tree and tree._replace(origins=None)  # makes room for the labels
     least_shift = problem.tol and problem.tol * mean_variance(picture, threads)
-    runs = (lloyd(problem, start, least_shift, threads) for start in starts)
+    runs = (lloyd(problem, tree, start, least_shift, threads) for start in starts)
     best = min(runs, key=lambda run: run.inertia)
     if picture.masked:
         return replace(best, labels=masked_labels(best.labels, picture.used))

@@ -9,9 +9,12 @@ from .. import _imkern_native as native
 from .._core.arrays import Array
 from .._core.runtime import worker_count
 from ._args import NOT_FINITE, Points, Problem
+from ._pixels import Blocks
 from ._results import KMeansResult
+from ._tree import Tree, is_tame
 
 _BLOCKS_PER_PICK = 16  # the farthest points seldom share a block, if there are this many for each
+_PARTS, _LEAST_PART = 16, 2**16  # of a picture that is searched for its farthest points
 
 
 class Sweeper(Protocol):
@@ -24,8 +27,10 @@ class Sweeper(Protocol):
         """Return the labels, in the picture's shape. The caller may keep them, or change them."""
 
 
-def choose_sweeper(problem: Problem, workers: int) -> Sweeper:
+def choose_sweeper(problem: Problem, tree: Tree | None, start: Array, workers: int) -> Sweeper:
     """Return the quickest sweeper for one run. They all give the same labels."""
+    if tree is not None and is_tame(start):
+        return TreeSweeper(tree, workers)
     return FullSweeper(problem.points, workers)
 
 
@@ -51,16 +56,31 @@ class FullSweeper:
         return self._labels
 
 
-def lloyd(problem: Problem, start: Array, least_shift: float, workers: int) -> KMeansResult:
+class TreeSweeper:
+    """Takes the sums from a tree of boxes, which leaves most points unread and so unlabelled."""
+
+    def __init__(self, tree: Tree, workers: int) -> None:
+        self._tree, self._workers = tree, workers
+        self.labels = FullSweeper(tree.points, workers).labels
+
+    def sums(self, centers: Array) -> Array:
+        sums = np.empty((len(centers), self._tree.points.features + 1))
+        native.sum_by_boxes(self._tree, centers, sums, self._workers)
+        return sums
+
+
+def lloyd(
+    problem: Problem, tree: Tree | None, start: Array, least_shift: float, workers: int
+) -> KMeansResult:
     """Make one run, from the centres `start`."""
-    points, sweeper = problem.points, choose_sweeper(problem, workers)
+    points, sweeper = problem.points, choose_sweeper(problem, tree, start, workers)
 
     def move(centers: Array) -> Array:
         sums = sweeper.sums(centers)
         if not len(empty := np.flatnonzero(sums[:, -1] == 0)):
             return means(sums, centers)
         labels = sweeper.labels(centers)
-        if len(far := farthest(own_distances(points, centers, labels, workers), len(empty))):
+        if len(far := _farthest_pixels(points, centers, labels, len(empty), workers)):
             labels.flat[far] = empty[: len(far)]
             # Taking a point out of a sum by subtraction could wipe out the rest.
             native.cluster_sums(points, labels, sums, workers)
@@ -151,3 +171,21 @@ def farthest(distances: Array, count: int) -> Array:
     least = np.partition(greatest, -count)[-count]
     far = np.flatnonzero(distances >= least if least else distances)
     return far[np.argsort(-distances[far], kind="stable")[:count]]
+
+
+def _farthest_pixels(
+    points: Points, centers: Array, labels: Array, count: int, workers: int
+) -> Array:
+    """`farthest` of the `own_distances`, of which only a part is in memory at one time."""
+    blocks = Blocks(points.shape, max(_LEAST_PART, labels.size // _PARTS))
+    pixels, distances, start = np.empty(0, np.intp), np.empty(0), 0
+    for number in range(blocks.count):
+        block = blocks[number]
+        weights, used = (None if a is None else a[block] for a in (points.weights, points.used))
+        if used is None or used.any():
+            part = Points(points.values[block], weights, used)
+            own = own_distances(part, centers, labels[block], workers)
+            far = farthest(own, count)
+            pixels, distances = np.append(pixels, start + far), np.append(distances, own[far])
+        start += labels[block].size
+    return pixels[np.argsort(-distances, kind="stable")[:count]]

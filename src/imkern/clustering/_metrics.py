@@ -1,6 +1,5 @@
 """Nearest centres under metrics other than the Euclidean."""
 
-import math
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -11,6 +10,7 @@ from .._core.arrays import Array
 from .._core.compiling import blaming, cached, jitted
 from .._core.threads import parallel_for
 from ._args import METRIC_FAILED, NOT_FINITE, Metric, Points
+from ._pixels import Blocks
 
 # Labels the points at some indices, and returns whether all their distances were usable.
 Labeller = Callable[[Array, Array, Array, Array], bool]
@@ -28,7 +28,7 @@ def assign_by_metric(
     most = max(1, min(2**17 // points.features, 2 ** (18 if custom else 23) // centers.size))
     exact = np.float32 if points.values.dtype.char in "f?BbHh" and not custom else np.float64
     every = np.arange(min(most, labels.size), dtype=np.uintp)
-    blocks = _Blocks(points.shape, most)
+    blocks = Blocks(points.shape, most)
 
     def label(number: int) -> None:
         block = blocks[number]
@@ -52,21 +52,6 @@ def assign_by_metric(
             raise ValueError(NOT_FINITE)
 
     parallel_for(label, range(blocks.count), workers)
-
-
-class _Blocks:
-    """Boxes of at most so many pixels, which are consecutive in C order. There may be millions."""
-
-    def __init__(self, shape: tuple[int, ...], most: int) -> None:
-        # A box has one index of each outer axis, a slice of the next, and the whole of the others.
-        axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= most)
-        self._step = most // math.prod(shape[axis + 1 :])
-        self._grid = (*shape[:axis], -(-shape[axis] // self._step))
-        self.count = math.prod(self._grid)
-
-    def __getitem__(self, number: int) -> tuple[int | slice, ...]:
-        *outer, cut = map(int, np.unravel_index(number, self._grid))
-        return (*outer, slice(cut * self._step, (cut + 1) * self._step))
 
 
 @cached

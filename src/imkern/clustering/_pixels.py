@@ -1,5 +1,6 @@
 """Which of a picture's pixels are points, found without a copy of the picture."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -58,3 +59,18 @@ def pixels_of(points: Points, numbers: Array) -> Array:
 def values_at(points: Points, pixels: Array) -> Array:
     """Return a row of features for each flat index."""
     return points.values[np.unravel_index(pixels, points.shape)]
+
+
+class Blocks:
+    """Boxes of at most so many pixels, which are consecutive in C order. There may be millions."""
+
+    def __init__(self, shape: tuple[int, ...], most: int) -> None:
+        # A box has one index of each outer axis, a slice of the next, and the whole of the others.
+        axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= most)
+        self._step = most // math.prod(shape[axis + 1 :])
+        self._grid = (*shape[:axis], -(-shape[axis] // self._step))
+        self.count = math.prod(self._grid)
+
+    def __getitem__(self, number: int) -> tuple[int | slice, ...]:
+        *outer, cut = map(int, np.unravel_index(number, self._grid))
+        return (*outer, slice(cut * self._step, (cut + 1) * self._step))

@@ -9,9 +9,10 @@ from .._core.arrays import Array
 from .._core.runtime import worker_count
 from ._args import Points, Problem
 from ._pixels import pixels_of, values_at
+from ._tree import Tree, tree_if_it_pays
 
 
-def draw_starts(problem: Problem, workers: int) -> list[Array]:
+def draw_starts(problem: Problem, tree: Tree | None, workers: int) -> list[Array]:
     """Return the first centres of each run."""
     if not isinstance(problem.init, str):
         return [problem.init]
@@ -20,7 +21,7 @@ def draw_starts(problem: Problem, workers: int) -> list[Array]:
 
     def draw() -> Array:
         if problem.init == "k-means++":
-            return greedy_seeds(points, rng.random((k, 2 + int(math.log(k)))), workers)
+            return _greedy_seeds(points, tree, rng.random((k, 2 + int(math.log(k)))), workers)
         return pixels_of(points, _random_seeds(points, k, rng))
 
     return [values_at(points, draw()).astype(np.float64, order="C") for _ in range(problem.n_init)]
@@ -38,6 +39,15 @@ def _random_seeds(points: Points, k: int, rng: "np.random.Generator") -> Array:
 
 def greedy_seeds(points: Points, draws: Array, workers: int | None = None) -> Array:
     """Turn uniform draws, (k, candidates), into the flat indices that k-means++ chooses."""
+    threads = worker_count(workers)
+    tree = tree_if_it_pays(points, len(draws), max_iter=0, seeding=True, workers=threads)
+    return _greedy_seeds(points, tree, draws, threads)
+
+
+def _greedy_seeds(points: Points, tree: Tree | None, draws: Array, workers: int) -> Array:
     chosen = np.empty(len(draws), np.int64)
-    native.seed_centers(points, draws, chosen, worker_count(workers))
+    if tree is None:
+        native.seed_centers(points, draws, chosen, workers)
+    else:
+        native.seed_by_boxes(tree, draws, chosen, workers)
     return chosen
