@@ -7,7 +7,16 @@ from importlib import import_module
 
 from benchmarks.workloads import Workload
 
-TOPICS = ("erosion", "reconstruction", "histograms", "maps", "features", "tables", "granularity")
+TOPICS = (
+    "erosion",
+    "reconstruction",
+    "histograms",
+    "maps",
+    "features",
+    "tables",
+    "granularity",
+    "patches",
+)
 
 
 def workloads(topic: str) -> list[Workload]:

@@ -8,6 +8,7 @@
 #include "imkern/clustering.hpp"
 #include "imkern/curvelets.hpp"
 #include "imkern/histograms.hpp"
+#include "imkern/many_features.hpp"
 #include "imkern/morphology.hpp"
 #include "imkern/texture.hpp"
 #include "imkern/texture_table.hpp"
@@ -17,6 +18,7 @@
   IMKERN_CLUSTERING_KERNELS(X)    \
   IMKERN_CURVELETS_KERNELS(X)     \
   IMKERN_HISTOGRAMS_KERNELS(X)    \
+  IMKERN_MANY_FEATURES_KERNELS(X) \
   IMKERN_MORPHOLOGY_KERNELS(X)    \
   IMKERN_TEXTURE_TABLE_KERNELS(X) \
   IMKERN_TEXTURE_KERNELS(X)

@@ -15,6 +15,33 @@
 namespace imkern {
 namespace {
 
+// The median of a few centres: near the data, whatever a no-data cluster holds.
+inline void find_origin(const double* centers, Index count, Index features, float* origin) {
+  constexpr Index kMostSamples = 15;
+  const Index samples = min(count, kMostSamples);
+  for (Index f = 0; f < features; ++f) {
+    double values[kMostSamples];
+    for (Index i = 0; i < samples; ++i) {
+      values[i] = centers[i * count / samples * features + f];
+      for (Index j = i; j > 0 && values[j] < values[j - 1]; --j) swap(values[j], values[j - 1]);
+    }
+    const double low = values[(samples - 1) / 2], high = values[samples / 2];
+    origin[f] = float(clamp(abs(low) < abs(high) ? low : high, -1e38, 1e38));
+  }
+}
+
+// A centre that repeats an earlier one can't win, yet would tie at every point. This finds those
+// that are next to their twin in order of squared length, and makes that length infinite.
+inline void retire_repeats(const double* centers, Index count, Index features, double* squared) {
+  Buffer<int32_t> order(count);
+  for (Index c = 0; c < count; ++c) order[c] = int32_t(c);
+  sort_by(squared, order.data(), count);
+  for (Index i = 1; i < count; ++i) {
+    const double *a = centers + order[i - 1] * features, *b = centers + order[i] * features;
+    if (!std::memcmp(a, b, features * sizeof(double))) squared[order[i]] = kInfinity;
+  }
+}
+
 class Screen {
  public:
   // Centres are scored this many at a time, and padded to a multiple of it.
@@ -32,7 +59,7 @@ class Screen {
         labels(count),
         lengths(groups * kGroup, kNever),
         slopes(groups * kGroup * features, 0) {
-    for (Index f = 0; f < features; ++f) origin[f] = middle(f);
+    find_origin(centers, count, features, origin.data());
     Buffer<double> shifted(count * features, 0), squared(count);
     for (Index c = 0; c < count; ++c) {
       const double* center = centers + c * features;
@@ -44,7 +71,7 @@ class Screen {
       }
       for (Index f = 0; f < features; ++f) shifted[c * features + f] = center[f] - origin[f];
     }
-    retire_repeats(squared.data());
+    retire_repeats(centers, count, features, squared.data());
     if (features >= 16 && count >= 64 && points >= 4096) sort_along_axis(shifted.data());
     for (Index c = 0; c < count; ++c) {
       if (squared[labels[c]] <= kFar) lengths[c] = float(squared[labels[c]]);
@@ -72,30 +99,6 @@ class Screen {
   float tolerance;
 
  private:
-  // The median of a few centres: near the data, whatever a no-data cluster holds.
-  float middle(Index feature) const {
-    const Index samples = min<Index>(count, 15);
-    double values[15];
-    for (Index i = 0; i < samples; ++i) {
-      values[i] = centers[i * count / samples * features + feature];
-      for (Index j = i; j > 0 && values[j] < values[j - 1]; --j) swap(values[j], values[j - 1]);
-    }
-    const double low = values[(samples - 1) / 2], high = values[samples / 2];
-    return float(clamp(abs(low) < abs(high) ? low : high, -1e38, 1e38));
-  }
-
-  // A centre that repeats an earlier one can't win, yet would tie at every point. This finds those
-  // that are next to their twin in order of length, and makes them far.
-  void retire_repeats(double* squared) const {
-    Buffer<int32_t> order(count);
-    std::memcpy(order.data(), labels.data(), count * sizeof(int32_t));
-    sort_by(squared, order.data(), count);
-    for (Index i = 1; i < count; ++i) {
-      const double *a = centers + order[i - 1] * features, *b = centers + order[i] * features;
-      if (!std::memcmp(a, b, features * sizeof(double))) squared[order[i]] = kInfinity;
-    }
-  }
-
   double dot(const double* a, const double* b) const {
     double sum = 0;
     for (Index f = 0; f < features; ++f) sum += a[f] * b[f];

@@ -9,6 +9,7 @@ from .. import _imkern_native as native
 from .._core.arrays import Array
 from .._core.runtime import worker_count
 from ._args import NOT_FINITE, Points, Problem
+from ._many_features import PanelSweeper, panels_pay
 from ._pixels import Blocks
 from ._results import KMeansResult
 from ._tree import Tree, is_tame
@@ -31,6 +32,8 @@ def choose_sweeper(problem: Problem, tree: Tree | None, start: Array, workers: i
     """Return the quickest sweeper for one run. They all give the same labels."""
     if tree is not None and is_tame(start):
         return TreeSweeper(tree, workers)
+    if panels_pay(problem.points, problem.k):
+        return PanelSweeper(problem.points, problem.k, workers)
     return FullSweeper(problem.points, workers)
 
 

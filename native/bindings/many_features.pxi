@@ -1,0 +1,37 @@
+cdef extern from "imkern/kernels.hpp" nogil:
+    cdef struct Trails "imkern::Trails":
+        View order
+        View places
+        View bounds
+        View previous
+        bint summed
+
+    void run_assign_by_panels "imkern::active_kernels().assign_by_panels"(
+        cpp.Context&, cpp.Points, View, View, View, Trails
+    ) except +
+    bint run_sums_are_exact "imkern::active_kernels().sums_are_exact"(
+        cpp.Context&, cpp.Points
+    ) except +
+
+
+def assign_by_panels(points, centers, labels, sums, trails, int workers):
+    call = Call(workers)
+    order, places, bounds, previous, summed = trails
+    cdef cpp.Points points_ = read_points(call, points)
+    cdef View centers_ = call.read(centers)
+    cdef View labels_ = call.write(labels)
+    cdef View sums_ = call.write(sums)
+    cdef Trails trails_ = Trails(
+        call.write(order), call.write(places), call.write(bounds), call.read(previous), summed
+    )
+    with nogil:
+        run_assign_by_panels(call.context[0], points_, centers_, labels_, sums_, trails_)
+
+
+def sums_are_exact(points):
+    call = Call(1)
+    cdef cpp.Points points_ = read_points(call, points)
+    cdef bint result
+    with nogil:
+        result = run_sums_are_exact(call.context[0], points_)
+    return result

@@ -1,0 +1,106 @@
+// Each cluster's weighted sum of long points, then its weight.
+#pragma once
+
+#include "kernels/clustering/many/lanes.hpp"
+#include "kernels/clustering/points.hpp"
+
+namespace imkern::many {
+namespace {
+
+template <class T>
+void add_point(const T* point, Index features, double weight, double* sum) {
+  constexpr Index kStep = kLanes<double>;
+  Index f = 0;
+  for (; f + kStep <= features; f += kStep) {
+    store(sum + f, load(sum + f) + weight * load_doubles(point + f));
+  }
+  for (; f < features; ++f) sum[f] += weight * point[f];
+  sum[features] += weight;
+}
+
+// Each chunk of points is summed on its own, and the chunks' sums are added in order. A chunk is
+// long enough that its sums are small beside it.
+class ChunkedSums {
+ public:
+  // A chunk is a whole number of batches.
+  ChunkedSums(const View& out, Index points, Index batch, int workers)
+      : chunks{points,
+               round_up(max(kPointsPerCluster * out.shape[0], points / kMostChunks), batch)},
+        features_(out.shape[1] - 1),
+        cells_(size(out)),
+        in_turn_(workers == 1),
+        out_(static_cast<double*>(out.data)),
+        later_((in_turn_ ? min<Index>(chunks.count() - 1, 1) : chunks.count() - 1) * cells_) {}
+
+  // A chunk's batches must come in order.
+  template <class T>
+  [[gnu::noinline]] void add(Index chunk, const Batch<T>& batch, const int32_t* labels) const {
+    double* const sums = sums_of(chunk);
+    if (batch.start == chunks.begin(chunk)) fill(sums, cells_, 0.0);
+    for (Index i = 0, features = features_; i < batch.count; ++i) {
+      const double weight = batch.weights ? batch.weights[i] : 1;
+      add_point(batch.rows + i * features, features, weight, sums + labels[i] * (features + 1));
+    }
+    if (in_turn_ && chunk > 0 && batch.start + batch.count == chunks.end(chunk)) merge(chunk);
+  }
+
+  void finish() const {
+    for (Index chunk = 1; chunk < chunks.count() && !in_turn_; ++chunk) merge(chunk);
+  }
+
+  const Chunks chunks;
+
+ private:
+  static constexpr Index kPointsPerCluster = 32, kMostChunks = 128;
+
+  double* sums_of(Index chunk) const {
+    return chunk == 0 ? out_ : &later_[in_turn_ ? 0 : (chunk - 1) * cells_];
+  }
+
+  void merge(Index chunk) const {
+    const double* const sums = sums_of(chunk);
+    for (Index cell = 0; cell < cells_; ++cell) out_[cell] += sums[cell];
+  }
+
+  const Index features_, cells_;
+  const bool in_turn_;  // if so, each chunk is merged as it ends, and the next reuses its memory
+  double* const out_;
+  Buffer<double> later_;  // the sums of the chunks after the first
+};
+
+// Whether no sum of the values is ever rounded. That is so if they are all multiples of some power
+// of two, and their total is at most 2⁵³ of those.
+template <class T>
+bool add_up_exactly(Context& context, const Selection& points) {
+  using Bits = Vec<std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
+  constexpr Index kStep = kLanes<T>, kValuesPerCheck = 1 << 16;
+  Vec<T> greatest{}, finest = splat(T(kInfinity));
+  const auto take = [&](Vec<T> values) {
+    const Vec<T> size = abs(values);
+    // The worth of its lowest set bit, or less if that is the implied one.
+    const Vec<T> grain = size - Vec<T>(Bits(size) & (Bits(size) - 1));
+    greatest = max(size, greatest);
+    finest = size > 0 ? min(grain, finest) : finest;
+  };
+
+  PointReader<T> reader(points);
+  const Chunks chunks{points.count, ceil_div(kValuesPerCheck, points.features)};
+  for (Index chunk = 0; chunk < chunks.count(); ++chunk) {
+    context.checkpoint();
+    reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), [&](const Batch<T>& batch) {
+      const Index last = batch.count * points.features - kStep;
+      for (Index i = 0; i < last; i += kStep) take(load(batch.rows + i));
+      take(load(batch.rows + last));
+    });
+    double top = 0, grain = kInfinity;
+    for (Index lane = 0; lane < kStep; ++lane) {
+      top = max<double>(top, greatest[lane]);
+      grain = min<double>(grain, finest[lane]);
+    }
+    if (!(top * points.count < grain * 0x1p53)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+}  // namespace imkern::many

@@ -1,0 +1,176 @@
+// Labelling points that have many features. The files in many/ build on each other:
+//
+//     codes.hpp       points and centres in 16 bits, and the bounds on their errors
+//     scoreboard.hpp  scoring some of the points against a panel of 16 centres
+//     arrange.hpp     which centres share a panel
+//     centers.hpp     how far the panels have moved, and how far they are from each centre
+//     search.hpp      which panels a point can skip, and which centre wins
+//     sums.hpp        the clusters' sums
+#include "imkern/many_features.hpp"
+
+#include "core/isa.hpp"
+#include "kernels/clustering/many/arrange.hpp"
+#include "kernels/clustering/many/search.hpp"
+#include "kernels/clustering/many/sums.hpp"
+#include "kernels/clustering/nearest.hpp"
+
+namespace imkern::IMKERN_ISA {
+namespace {
+
+using namespace many;
+
+// A long batch has more points for each panel that it fetches, but its values and its scores
+// should stay in the second-level cache.
+Index batch_length(Index features, Index centers) {
+  constexpr Index kCachedValues = 1 << 18, kLongest = 512, kShortest = kTilePoints;
+  return min(round_up(kCachedValues / max(features, centers) + 1, kShortest), kLongest);
+}
+
+// The passes over the points, which are read as T.
+template <class T>
+class Sweep {
+ public:
+  Sweep(Context& context, const Selection& points, const PanelledCenters& centers,
+        const Trails& trails, const View& labels, const View& sums)
+      : context_(context),
+        points_(points),
+        centers_(centers),
+        trails_(trails),
+        labels_(labels),
+        sums_(sums),
+        places_(static_cast<int32_t*>(trails.places.data)),
+        batch_(batch_length(points.features, centers.count)) {}
+
+  void run() const {
+    if (!sums_.data || trails_.summed) return label(nullptr);
+    const ChunkedSums sums(sums_, points_.count, batch_, context_.workers());
+    // With too few chunks to share out, the sums get a pass of their own.
+    if (sums.chunks.count() < kChunksPerWorker * (context_.workers() - 1)) {
+      label(nullptr);
+      add_up(sums);
+    } else {
+      label(&sums);
+    }
+    sums.finish();
+  }
+
+ private:
+  static constexpr Index kChunksPerWorker = 6, kBatchesPerTask = 2;
+
+  double cost_of_panels(Index each) const {
+    return nanoseconds_per_panel(points_.features) * each * points_.count;
+  }
+
+  void label(const ChunkedSums* sums) const {
+    const Chunks chunks = sums ? sums->chunks : Chunks{points_.count, kBatchesPerTask * batch_};
+    const double cost = cost_of_panels(2 + centers_.panels.count / 4);
+    parallel_region(context_, chunks.count(), cost, [&](Tasks& tasks) {
+      PointReader<T> reader(points_, batch_ * points_.features);
+      PerPoint<int32_t> point_labels(points_, labels_);
+      PanelSearch search(centers_, batch_);
+      for (Index chunk; tasks.next(chunk);) {
+        reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), [&](const Batch<T>& batch) {
+          const int32_t* const places =
+              search.search(batch.rows, batch.count, trail_of(batch), what_follows(batch));
+          int32_t* const labels = point_labels.prepare(batch);
+          for (Index i = 0; i < batch.count; ++i) labels[i] = centers_.labels[places[i]];
+          point_labels.write(batch, kMissingLabel);
+          if (sums) sums->add(chunk, batch, labels);
+          if (trails_.summed) move_points(tasks, batch, places);
+          std::memcpy(places_ + batch.start, places, batch.count * sizeof(int32_t));
+          context_.checkpoint();
+        });
+      }
+    });
+  }
+
+  Trail trail_of(const Batch<T>& batch) const {
+    const View& bounds = trails_.bounds;
+    const bool bounded = batch.start + batch.count <= bounds.shape[0];
+    return {trails_.previous.data ? places_ + batch.start : nullptr,
+            bounded ? static_cast<float*>(bounds.data) + batch.start * bounds.shape[1] : nullptr};
+  }
+
+  // Where the next batch lies, if the picture is contiguous. Each point scores a panel at least.
+  Lookahead what_follows(const Batch<T>& batch) const {
+    const View& values = points_.points.values;
+    const Index pixel_bytes = points_.features * itemsize(values.dtype);
+    if (values.strides[values.ndim - 2] != pixel_bytes) return {};
+    return {values.data, batch.end * pixel_bytes, (batch.end + batch.count) * pixel_bytes,
+            kRows * pixel_bytes / 2};
+  }
+
+  // From the sums of their last clusters to those of their new ones. The order is of no account,
+  // since nothing is rounded.
+  void move_points(Tasks& tasks, const Batch<T>& batch, const int32_t* places) const {
+    const Index features = points_.features;
+    const auto sum_of = [&](Index place) {
+      return static_cast<double*>(sums_.data) + centers_.labels[place] * (features + 1);
+    };
+    const int32_t* const last_places = places_ + batch.start;
+    const Tasks::Lock lock(tasks);
+    for (Index i = 0; i < batch.count; ++i) {
+      if (places[i] == last_places[i]) continue;
+      add_point(batch.rows + i * features, features, -1, sum_of(last_places[i]));
+      add_point(batch.rows + i * features, features, +1, sum_of(places[i]));
+    }
+  }
+
+  void add_up(const ChunkedSums& sums) const {
+    const Chunks chunks = sums.chunks;
+    parallel_for(context_, chunks.count(), cost_of_panels(1), [&](Index chunk) {
+      PointReader<T> reader(points_);
+      PerPoint<int32_t> point_labels(points_, labels_);
+      reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), [&](const Batch<T>& batch) {
+        sums.add(chunk, batch, point_labels.read(batch));
+        context_.checkpoint();
+      });
+    });
+  }
+
+  Context& context_;
+  const Selection& points_;
+  const PanelledCenters& centers_;
+  const Trails& trails_;
+  const View &labels_, &sums_;
+  int32_t* const places_;
+  const Index batch_;
+};
+
+}  // namespace
+
+void assign_by_panels(Context& context, const Points& all, const View& view, const View& labels,
+                      const View& sums, const Trails& trails) {
+  const Selection points(context, all);
+  const Index k = view.shape[0];
+  const double* previous = static_cast<const double*>(trails.previous.data);
+
+  int32_t* const order = static_cast<int32_t*>(trails.order.data);
+  if (!previous) {
+    for (Index label = 0; label < k; ++label) order[label] = int32_t(label);
+    Arranger(context, static_cast<const double*>(view.data), k, points.features).arrange(order, k);
+  }
+
+  PanelledCenters centers(context, view, order);
+  if (previous) {
+    centers.measure_drifts(previous);
+  } else if (centers.panels.count > 2) {  // with fewer, signposts cost more than they could save
+    centers.put_up_signposts();
+  }
+
+  if (fits_float(all.values.dtype)) {
+    Sweep<float>(context, points, centers, trails, labels, sums).run();
+  } else {
+    Sweep<double>(context, points, centers, trails, labels, sums).run();
+  }
+}
+
+bool sums_are_exact(Context& context, const Points& all) {
+  const Selection points(context, all);
+  constexpr Index kMostShortPoints = Index{1} << (53 - 16);
+  if (itemsize(all.values.dtype) <= 2) return points.count <= kMostShortPoints;
+  return fits_float(all.values.dtype) ? add_up_exactly<float>(context, points)
+                                      : add_up_exactly<double>(context, points);
+}
+
+}  // namespace imkern::IMKERN_ISA

@@ -1,0 +1,95 @@
+"""Lloyd's sweeps for points with many features, which skip the centres that can't be nearest."""
+
+import math
+
+import numpy as np
+
+from .. import _imkern_native as native
+from .._core.arrays import Array
+from ._args import Points
+from ._pixels import pixels_of, values_at
+
+_PANEL = 16  # the centres that are scored together, and share a bound
+_FEATURES = range(24, 2**16 + 1)  # fewer are quicker without panels, and more can't be coded
+_LEAST_PRODUCTS = 2**24  # in one sweep; in less, preparing the centres takes most of the time
+_POINTS_PER_CENTER = 4  # with fewer, so does measuring the gaps between them
+_LEAST_TO_SKIP = 2048  # products for each point; with fewer, skipping can't repay its overheads
+_PROBES = 32
+
+
+def panels_pay(points: Points, k: int) -> bool:
+    """Whether `PanelSweeper` is quicker than scoring every centre in float32."""
+    d = points.features
+    if d not in _FEATURES or k < _PANEL or k * d < _LEAST_TO_SKIP:
+        return False
+    n = points.n
+    if n * k * d < _LEAST_PRODUCTS or n < _POINTS_PER_CENTER * k or _spare_bytes(points, k) < 0:
+        return False
+    return _cost_without_skipping(n, k, d) <= k * d or _have_near_neighbours(points)
+
+
+def _spare_bytes(points: Points, k: int) -> int:
+    """Return the size of the points, less that of the gaps from each centre to each panel."""
+    return points.n * points.features * points.values.itemsize - 4 * k * math.ceil(k / _PANEL)
+
+
+def _cost_without_skipping(n: int, k: int, d: int) -> float:
+    """Estimate a point's time in float32 products, from timings of white noise."""
+    each_panel, each_point = 12.5 * (d + 9), 400
+    with_gaps = 1 + k / (2 * n)
+    return math.ceil(k / _PANEL) * each_panel * with_gaps + each_point
+
+
+def _have_near_neighbours(points: Points) -> bool:
+    """Whether a typical point is twice as near to some of a few others as to most of them."""
+    numbers = np.arange(_PROBES) * points.n // _PROBES
+    probes = values_at(points, pixels_of(points, numbers)).astype(np.float64)
+    with np.errstate(all="ignore"):
+        squares = np.sort([np.square(probes - probe).sum(axis=1) for probe in probes])
+        nearest, middling = squares[:, 1], squares[:, _PROBES // 2]
+        return bool(np.count_nonzero(4 * nearest < middling) > _PROBES // 2)
+
+
+class PanelSweeper:
+    """Keeps a bound on the distance from each point to each panel of neighbouring centres.
+
+    These bounds and the gaps between the centres take no more memory than the points do. Any points
+    that this leaves without bounds skip panels by the gaps alone.
+    """
+
+    def __init__(self, points: Points, k: int, workers: int) -> None:
+        self._points, self._workers = points, workers
+        count, panels = points.n, math.ceil(k / _PANEL)
+        affordable = max(0, _spare_bytes(points, k)) // (4 * panels)
+        bounded = _PANEL * math.ceil(min(count, affordable) / _PANEL)
+        self._order = np.empty(k, np.int32)
+        self._places = np.empty(count, np.int32)
+        self._bounds = np.empty((bounded, panels), np.float32)
+        self._previous: Array | None = None
+        self._labels = np.empty(points.shape, np.int32)
+        self._labelled_for: Array | None = None
+        # If nothing is ever rounded, the last sums need only the points that change clusters.
+        self._exact = points.weights is None and native.sums_are_exact(points)
+        self._sums: Array | None = None
+
+    def sums(self, centers: Array) -> Array:
+        kept = self._sums
+        sums = np.empty((len(centers), self._points.features + 1)) if kept is None else kept
+        self._sweep(self._points, centers, sums)
+        self._labelled_for = centers
+        if not self._exact:
+            return sums
+        self._sums = sums
+        return sums.copy()
+
+    def labels(self, centers: Array) -> Array:
+        if centers is not self._labelled_for:
+            self._sums = None
+            self._sweep(self._points._replace(weights=None), centers, None)
+        self._labelled_for = None
+        return self._labels
+
+    def _sweep(self, points: Points, centers: Array, sums: Array | None) -> None:
+        trails = self._order, self._places, self._bounds, self._previous, self._sums is not None
+        native.assign_by_panels(points, centers, self._labels, sums, trails, self._workers)
+        self._previous = centers
