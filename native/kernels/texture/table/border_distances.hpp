@@ -4,7 +4,7 @@
 // sweep onwards and a sweep back lower it to 1 more than the neighbour's, which is 0 outside.
 #pragma once
 
-#include "kernels/texture/table/patch.hpp"
+#include "kernels/texture/table/overlaps.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
@@ -17,22 +17,20 @@ class BorderDistances {
   // those that `offsets` has a single step along.
   [[gnu::noinline]] const uint32_t* find(const Patch& patch, const View& offsets) {
     const Index pixels = patch.whole.pixels();
-    uint32_t* distances = distances_.room_for(pixels);
+    uint32_t* distances = patch.room.distances;
     along_rows(patch.whole, distances);
     for (Index o = 0; o < offsets.shape[0]; ++o) {
       const Step step(offsets, o);
-      if (step.city_blocks() > 1 || step.stays_in_row()) continue;
-      const Buffer<Overlap>& list = overlaps_.of(patch.whole, step);
-      sweep(list, /*onwards=*/true, pixels, distances);
-      sweep(list, /*onwards=*/false, pixels, distances);
+      if (!step.is_along_an_axis() || step.stays_in_row()) continue;
+      const Overlaps::List& list = overlaps_.of(patch.whole, step);
+      sweep(list, /*onwards=*/true, pixels, patch.room);
+      sweep(list, /*onwards=*/false, pixels, patch.room);
     }
     if (patch.kept.pixels() == pixels) return distances;
 
-    uint32_t* kept = spare_.room_for(patch.kept.pixels());
-    overlaps_.for_each(overlaps_.between(patch.kept, patch.whole, 0), [=](const Overlap overlap) {
-      for_each_vector(overlap, [=](Index here, Index there, auto) {
-        store(kept + here, load(distances + there));
-      });
+    uint32_t* kept = patch.room.spare;
+    overlaps_.for_each(overlaps_.between(patch.kept, patch.whole), [=](const Overlap overlap) {
+      store(kept + overlap.here, load(distances + overlap.there));
     });
     return kept;
   }
@@ -54,25 +52,23 @@ class BorderDistances {
     }
   }
 
-  [[gnu::noinline]] void sweep(const Buffer<Overlap>& list, bool onwards, Index pixels,
-                               uint32_t* distances) {
+  [[gnu::noinline]] void sweep(const Overlaps::List& list, bool onwards, Index pixels,
+                               const Room& room) {
+    uint32_t* distances = room.distances;
     // The distance by way of the pixel that the sweep comes from.
-    uint32_t* by_neighbour = spare_.filled(pace_, pixels, 1);
-    for (Index n = 0; n < list.size(); ++n) {
-      Overlap overlap = list[onwards ? n : list.size() - 1 - n];
-      if (!onwards) swap(overlap.here, overlap.there);
-      for_each_vector(overlap, [=](Index from, Index to, auto inside) {
-        const Lanes distance = min(load(distances + from), load(by_neighbour + from));
-        store(by_neighbour + to, inside ? distance + 1 : load(by_neighbour + to));
-      });
-      pace_.spend(overlap.length);
-    }
+    uint32_t* by_neighbour = filled(pace_, room.spare, pixels, 1);
+    pace_.for_each(list.size(), [=, first = list.begin(), end = list.end()](Index n) {
+      const Overlap overlap = onwards ? first[n] : end[-1 - n];
+      const Index from = onwards ? overlap.here : overlap.there,
+                  to = onwards ? overlap.there : overlap.here;
+      const Lanes distance = min(load(distances + from), load(by_neighbour + from));
+      store(by_neighbour + to, overlap.inside() ? distance + 1 : load(by_neighbour + to));
+    });
     pace_.for_each(pixels, [=](Index i) { distances[i] = min(distances[i], by_neighbour[i]); });
   }
 
   Pace& pace_;
   Overlaps& overlaps_;
-  PerPixel distances_, spare_;
 };
 
 }  // namespace

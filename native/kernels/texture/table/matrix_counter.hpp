@@ -7,7 +7,7 @@
 #pragma once
 
 #include "kernels/texture/cells.hpp"
-#include "kernels/texture/table/patch.hpp"
+#include "kernels/texture/table/lanes.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
@@ -64,7 +64,9 @@ class MatrixCounter {
     method_ = area_ > clamp(pairs, kSmallTable, kLargestTable) ? Method::hashed
               : kPairsToFill * area_ <= pairs                  ? Method::filled
                                                                : Method::noted;
-    if (method_ != Method::hashed && table_.size() < area_) table_.assign(2 * area_, 0);
+    copies_ = area_ <= kLargestCopied && kCopies * kPairsToFill * stride() <= pairs ? kCopies : 1;
+    const Index room = method_ == Method::hashed ? 0 : copies_ * stride();
+    if (table_.size() < room) table_.assign(max(room, 2 * table_.size()), 0);
     if (method_ == Method::noted) met_.reset(min(area_, pairs) + 1);
     met_count_ = waiting_ = 0;
     weight_ = 1, are_counts_ = true;
@@ -88,8 +90,9 @@ class MatrixCounter {
         return;
       }
       alignas(64) uint32_t codes[Pace::kBlock];
+      const Lanes copy = (lane_numbers() & uint32_t(copies_ - 1)) * uint32_t(stride());
       for (Index p = begin, bits = row_bits_; p < end; p += kWidth) {
-        store(codes + (p - begin), load(j + p) << bits | load(i + p));
+        store(codes + (p - begin), (load(j + p) << bits | load(i + p)) + copy);
       }
       method_ == Method::filled ? fill_table(codes, end - begin) : note_cells(codes, end - begin);
     });
@@ -108,6 +111,12 @@ class MatrixCounter {
   static constexpr Index kSmallTable = 1 << 18, kLargestTable = 1 << 24;
   // Going through a table is cheaper than noting cells if it has so many pairs for each.
   static constexpr Index kPairsToFill = 2;
+
+  // Neighbours are often equal, and would wait for one counter. So they take turns among copies of
+  // a small table, which start in different sets of the cache.
+  static constexpr Index kCopies = 4, kLargestCopied = 1 << 14, kBetweenCopies = 24;
+
+  Index stride() const { return area_ + kBetweenCopies; }
 
   [[gnu::noinline]] void fill_table(const uint32_t* codes, Index count) {
     uint32_t* __restrict table = table_.data();
@@ -131,6 +140,10 @@ class MatrixCounter {
   void go_through_table() {
     met_.reset(area_ + 1);
     uint32_t* __restrict table = table_.data(), * __restrict met = met_.data();
+    for (Index copy = 1, area = area_; copy < copies_; ++copy) {
+      uint32_t* counts = table + copy * stride();
+      for (Index code = 0; code < area; ++code) table[code] += counts[code], counts[code] = 0;
+    }
     Index met_count = 0;
     for (Index code = 0, area = area_; code < area; ++code) {
       met[met_count] = uint32_t(code);
@@ -165,7 +178,7 @@ class MatrixCounter {
   Pace& pace_;
   Method method_ = Method::hashed;
   int row_bits_ = 0;  // a pair's code, which is its place in the table, is j << row_bits_ | i
-  Index area_ = 0;
+  Index area_ = 0, copies_ = 1;
   Buffer<uint32_t> table_, met_;
   Index met_count_ = 0;
   Index waiting_ = 0;  // the pairs in the table

@@ -16,9 +16,8 @@ class PackedRegion {
   void read(const View& image, const View& mask, const Region& region, const Stretch* stretches,
             double keep_low, double keep_high) {
     lay_out(region, stretches);
-    values_.reset(region.pixels + kLanes<double>);
+    make_room(region.pixels);
     visit(image.dtype, [&](auto zero) { read_values<decltype(zero)>(image); });
-    kept_ = {whole_.data(), whole_.size()};
     const bool are_finite = find_ends();
     if (!mask.data && are_finite && keep_low <= least_ && greatest_ <= keep_high) return;
     drop_pixels(mask, keep_low, keep_high);
@@ -26,7 +25,7 @@ class PackedRegion {
   }
 
   // The region must have pixels.
-  void grade(const Grading& grading) {
+  [[gnu::noinline]] void grade(const Grading& grading) {
     const bool has_own_ends = grading.low != grading.low;
     const double unit = grading.unit, low = has_own_ends ? least_ * unit : grading.low;
     double steps = 1, span = grading.width;
@@ -45,12 +44,12 @@ class PackedRegion {
           "bin_width makes more than 65536 grey levels; widen it, or narrow the values with "
           "range= or keep=");
     }
-    uint32_t* levels = levels_.room_for(pixels());
+    uint32_t* levels = levels_;
     pace_.for_each(pixels(), [=, values = values()](Index i) { levels[i] = level_of(values[i]); });
   }
 
   Index pixels() const { return kept_.pixels(); }
-  const double* values() const { return values_.data(); }
+  const double* values() const { return values_; }
   Patch patch() const { return patch_of(kept_, {whole_.data(), whole_.size()}); }
 
   // Calls `body(Patch)` for the region, or for each of its slices that has pixels.
@@ -81,7 +80,7 @@ class PackedRegion {
   }
 
   Patch patch_of(const Shape& kept, const Shape& whole) const {
-    return {kept, whole, levels_.data() + kept.first(), level_bound_, extent_};
+    return {kept, whole, levels_ + kept.first(), level_bound_, extent_, room_};
   }
 
   // Splits off the spans up to the end of a plane.
@@ -91,6 +90,16 @@ class PackedRegion {
     const Shape taken{rest.spans, count};
     rest = {rest.spans + count, rest.count - count};
     return taken;
+  }
+
+  // One block holds all the arrays, since a large block is faulted in by large pages.
+  void make_room(Index pixels) {
+    constexpr Index kArrays = 7;  // the values take two
+    const Index length = round_up(pixels, kWidth) + kWidth;
+    memory_.reset(kArrays * length * sizeof(uint32_t));
+    values_ = reinterpret_cast<double*>(memory_.data());
+    levels_ = reinterpret_cast<uint32_t*>(values_ + length);
+    room_ = {levels_ + length, levels_ + 2 * length, levels_ + 3 * length, levels_ + 4 * length};
   }
 
   void lay_out(const Region& region, const Stretch* stretches) {
@@ -104,27 +113,31 @@ class PackedRegion {
       top = min(top, row_of(span)), bottom = max(bottom, row_of(span) + 1);
       left = min(left, column_of(span)), right = max(right, column_of(span) + length);
     });
+    kept_ = {whole_.data(), whole_.size()};
     const Index depth = packed ? plane_of(whole_.end()[-1]) - plane_of(whole_[0]) + 1 : 0;
     extent_ = max(depth, max(bottom - top, right - left));
   }
 
   template <class T>
-  void read_values(const View& image) {
+  [[gnu::noinline]] void read_values(const View& image) {
     const Index stride = image.strides[2] / Index(sizeof(T));
     for (const Span span : whole_) {
       const T* source = reinterpret_cast<const T*>(start_of(span, image));
-      double* __restrict values = values_.data() + span.first;
-      for (Index i = 0; i < span.length; ++i) values[i] = double(source[i * stride]);
+      double* __restrict values = values_ + span.first;
+      if (stride == 1) {
+        for (Index i = 0; i < span.length; ++i) values[i] = double(source[i]);
+      } else {
+        for (Index i = 0; i < span.length; ++i) values[i] = double(source[i * stride]);
+      }
       pace_.spend(span.length);
     }
     if (sizeof(T) > 1 || image.dtype != DType::Bool) return;
-    const Index count = values_.size() - kLanes<double>;
-    pace_.for_each(count, [values = values_.data()](Index i) { values[i] = min(values[i], 1.0); });
+    pace_.for_each(pixels(), [values = values_](Index i) { values[i] = min(values[i], 1.0); });
   }
 
   // Returns whether the values are all finite.
-  bool find_ends() {
-    double* values = values_.data();
+  [[gnu::noinline]] bool find_ends() {
+    double* values = values_;
     const Index count = pixels();
     if (count == 0) return true;
     store(values + count, splat(values[0]));
@@ -144,23 +157,27 @@ class PackedRegion {
   }
 
   // Cuts the spans round the pixels that are dropped, and closes up the values. NaN isn't dropped.
-  void drop_pixels(const View& mask, double low, double high) {
-    static constexpr char kUsed = 1;
-    const Index stride = mask.data ? mask.strides[2] : 0;
-    double* values = values_.data();
+  [[gnu::noinline]] void drop_pixels(const View& mask, double low, double high) {
     uint32_t packed = 0;
     pieces_.reset(0);
     for (const Span span : whole_) {
-      const char* used = mask.data ? start_of(span, mask) : &kUsed;
-      const double* own = values + span.first;
-      const auto is_kept = [&](Index i) {
-        return used[i * stride] && !(own[i] < low || own[i] > high);
+      const double* values = values_ + span.first;
+      char is_kept[Stretch::kLongest];
+      for (Index i = 0; i < span.length; ++i) is_kept[i] = !(values[i] < low) & !(values[i] > high);
+      if (mask.data) {
+        const char* used = start_of(span, mask);
+        for (Index i = 0, stride = mask.strides[2]; i < span.length; ++i)
+          is_kept[i] &= used[i * stride] != 0;
+      }
+      const auto next = [&](bool wanted, uint32_t from) {
+        const void* found = std::memchr(is_kept + from, wanted, span.length - from);
+        return found ? uint32_t(static_cast<const char*>(found) - is_kept) : span.length;
       };
-      for (Index i = 0; i < span.length; ++i) {
-        const Index start = i;
-        const uint32_t first = packed;
-        while (i < span.length && is_kept(i)) values[packed++] = own[i++];
-        if (i > start) pieces_.push({span.place + start, first, packed - first});
+      for (uint32_t start, stop = 0; (start = next(true, stop)) < span.length;) {
+        stop = next(false, start);
+        pieces_.push({span.place + start, packed, stop - start});
+        std::memmove(values_ + packed, values + start, (stop - start) * sizeof(double));
+        packed += stop - start;
       }
       pace_.spend(span.length);
     }
@@ -171,9 +188,11 @@ class PackedRegion {
   Places places_;
   Buffer<Span> whole_, pieces_;
   Shape kept_{};  // one or the other of those
-  Buffer<double> values_;
+  Buffer<char> memory_;
+  double* values_ = nullptr;
   double least_ = 0, greatest_ = 0;
-  PerPixel levels_;
+  uint32_t* levels_ = nullptr;
+  Room room_{};
   Index level_bound_ = 0, extent_ = 0;
 };
 

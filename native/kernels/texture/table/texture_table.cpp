@@ -7,11 +7,10 @@
 #include "kernels/texture/features.hpp"
 #include "kernels/texture/table/border_distances.hpp"
 #include "kernels/texture/table/cooccurrences.hpp"
-#include "kernels/texture/table/dependences.hpp"
+#include "kernels/texture/table/neighbourhoods.hpp"
 #include "kernels/texture/table/packed_region.hpp"
 #include "kernels/texture/table/runs.hpp"
 #include "kernels/texture/table/size_features.hpp"
-#include "kernels/texture/table/tone_differences.hpp"
 #include "kernels/texture/table/zones.hpp"
 
 namespace imkern::IMKERN_ISA {
@@ -62,7 +61,7 @@ class RowFiller {
         size_features_(pace_),
         zones_(pace_, overlaps_),
         border_distances_(pace_, overlaps_),
-        tone_differences_(pace_, overlaps_),
+        neighbourhoods_(pace_, overlaps_),
         means_(table.column_count) {}
 
   // Fills a row of the families begin..end-1, and returns its number of pixels.
@@ -70,7 +69,8 @@ class RowFiller {
     if (row != row_) read_region(row);
     for (Index c = begin; c < end; ++c) means_[c] = MeanFeatures(table_.columns[c].out.shape[0]);
     const auto measure_each = [&](const Patch& patch, bool matrices) {
-      has_zones_ = false;
+      has_zones_ = false, neighbourhoods_of_ = nullptr;
+      overlaps_.forget();
       for (Index c = begin; c < end; ++c) {
         const Columns& columns = table_.columns[c];
         if (is_of_matrices(columns.family) == matrices) measure(columns, patch, means_[c]);
@@ -119,13 +119,14 @@ class RowFiller {
         describe_zones(columns, patch);
         break;
       case Family::ngtdm: {
-        const Buffer<Tone>& tones = tone_differences_.find(patch, columns.offsets);
+        const Buffer<Tone>& tones = neighbourhoods_in(columns, patch).tones(patch);
         if (tones.size() == 0) return;
         tone_features(pace_.context, tones.data(), tones.size(), found_);
         break;
       }
       case Family::ngldm:
-        describe_dependences(columns, patch);
+        describe_sizes(patch, patch.levels, neighbourhoods_in(columns, patch).dependences(patch),
+                       pixels);
         break;
     }
     mean.add(found_);
@@ -146,8 +147,11 @@ class RowFiller {
         counter_.weigh(weight);
         weights += weight;
         const Step step(columns.offsets, o);
-        of_pairs ? count_pairs(patch, step, table_.symmetric, overlaps_, counter_)
-                 : count_runs(patch, step);
+        if (of_pairs) {
+          count_pairs(patch, step, table_.symmetric, overlaps_, counter_);
+        } else {
+          counter_.count(patch.levels, find_run_lengths(pace_, patch, step, overlaps_), pixels);
+        }
       }
       const Cells cells = counter_.finish(/*folded=*/of_pairs && table_.symmetric);
       if (cells.count == 0) continue;
@@ -161,12 +165,6 @@ class RowFiller {
     }
   }
 
-  void count_runs(const Patch& patch, const Step& step) {
-    uint32_t* lengths = sizes_.filled(pace_, patch.kept.pixels(), 1);
-    measure_runs(patch, step, overlaps_, lengths);
-    counter_.count(patch.levels, lengths, patch.kept.pixels());
-  }
-
   void describe_zones(const Columns& columns, const Patch& patch) {
     if (!has_zones_) zones_.find(patch, columns.offsets);
     has_zones_ = true;
@@ -176,12 +174,13 @@ class RowFiller {
     describe_sizes(patch, zones_.levels(), sizes, zones_.count());
   }
 
-  void describe_dependences(const Columns& columns, const Patch& patch) {
-    uint32_t* counts = sizes_.filled(pace_, patch.kept.pixels(), 1);  // a pixel counts itself
-    for (Index o = 0; o < columns.offsets.shape[0]; ++o) {
-      add_dependences(patch, Step(columns.offsets, o), table_.tolerance, overlaps_, counts);
+  // Two families that are given one array of offsets share the work.
+  Neighbourhoods& neighbourhoods_in(const Columns& columns, const Patch& patch) {
+    if (!neighbourhoods_of_ || neighbourhoods_of_ != columns.offsets.data) {
+      neighbourhoods_.find(patch, columns.offsets, table_.tolerance);
     }
-    describe_sizes(patch, patch.levels, counts, patch.kept.pixels());
+    neighbourhoods_of_ = columns.offsets.data;
+    return neighbourhoods_;
   }
 
   // For a list of things that each have a level and a size.
@@ -205,8 +204,9 @@ class RowFiller {
   Zones zones_;
   bool has_zones_ = false;  // whether they are those of the patch in hand
   BorderDistances border_distances_;
-  ToneDifferences tone_differences_;
-  PerPixel sizes_;
+  Neighbourhoods neighbourhoods_;
+  const void* neighbourhoods_of_ =
+      nullptr;  // their offsets, if they are those of the patch in hand
   Buffer<MeanFeatures> means_;
   double found_[kMostFeatures];  // the features of the last matrix
 };

@@ -1,10 +1,11 @@
 // Zones: connected sets of pixels of one level, found by union-find.
 //
-// Each pixel has a parent in its zone, which never comes after it. Vectors look for neighbours that
-// have one level but two parents, and only those are joined, one at a time.
+// Each pixel has a parent in its zone, which never comes after it. At first that is the start of
+// its run along the row. For each other direction, vectors look for neighbours that have one level
+// but two parents, and only those are joined, one at a time.
 #pragma once
 
-#include "kernels/texture/table/patch.hpp"
+#include "kernels/texture/table/runs.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
@@ -16,15 +17,12 @@ class Zones {
   // `offsets` lead to the neighbours that a pixel is connected with.
   [[gnu::noinline]] void find(const Patch& patch, const View& offsets) {
     pixels_ = patch.kept.pixels();
-    uint32_t* parents = zone_of_.room_for(pixels_);
-    pace_.for_each(pixels_, [=](Index i) { parents[i] = uint32_t(i); });
+    uint32_t* parents = zone_of_ = patch.room.zones;
+    find_run_starts(pace_, patch, parents);
     for (Index o = 0; o < offsets.shape[0]; ++o) {
       const Step step(offsets, o);
-      if (o == 0 && step.stays_in_row()) {
-        join_along_rows(patch, step, parents);
-      } else {
-        join(patch, step, parents);
-      }
+      if (!step.stays_in_row()) join(patch, step, parents);
+      if (o % kOffsetsPerFlattening == kOffsetsPerFlattening - 1) flatten(parents);
     }
     number_zones(patch.levels, parents);
   }
@@ -34,47 +32,54 @@ class Zones {
 
   // The number of pixels in each zone. This and the next are valid until either is called again.
   const uint32_t* sizes() {
-    uint32_t* sizes = measures_.filled(pace_, count_, 0);
-    pace_.for_each(pixels_, [=, zone = zone_of_.data()](Index i) { ++sizes[zone[i]]; });
+    uint32_t* sizes = filled(pace_, measures_.data(), count_, 0);
+    pace_.for_each(pixels_, [=, zone = zone_of_](Index i) { ++sizes[zone[i]]; });
     return sizes;
   }
 
   // The least of each zone's pixels' values.
   const uint32_t* least_of(const uint32_t* values) {
-    uint32_t* least = measures_.filled(pace_, count_, UINT32_MAX);
-    pace_.for_each(pixels_, [=, zone = zone_of_.data()](Index i) {
+    uint32_t* least = filled(pace_, measures_.data(), count_, UINT32_MAX);
+    pace_.for_each(pixels_, [=, zone = zone_of_](Index i) {
       least[zone[i]] = min(least[zone[i]], values[i]);
     });
     return least;
   }
 
  private:
-  // While no pixel has been joined to another row, a parent can simply be handed along.
-  void join_along_rows(const Patch& patch, const Step& step, uint32_t* parents) {
-    const uint32_t* levels = patch.levels;
-    overlaps_.for_each(overlaps_.of(patch.kept, step), [=](const Overlap overlap) {
-      uint32_t parent = parents[overlap.here];
-      for (uint32_t there = overlap.there; there < overlap.there + overlap.length; ++there) {
-        const uint32_t is_new = -uint32_t(levels[there] != levels[there - 1]);
-        parents[there] = parent = max(parent, there & is_new);
-      }
-    });
-  }
+  static constexpr Index kOffsetsPerFlattening = 3;
 
   [[gnu::noinline]] void join(const Patch& patch, const Step& step, uint32_t* parents) {
-    constexpr uint64_t kOneBitOfEachLane = 0x1111'1111'1111'1111;
-    const uint32_t* levels = patch.levels;
-    overlaps_.for_each(overlaps_.of(patch.kept, step), [=](const Overlap overlap) {
-      for_each_vector(overlap, [=](Index here, Index there, auto inside) {
-        const auto apart = inside & (load(levels + here) == load(levels + there)) &
-                           (load(parents + here) != load(parents + there));
-        uint64_t bits = differing_bytes(apart, decltype(apart){}) & kOneBitOfEachLane;
-        for (; bits; bits &= bits - 1) {
-          const Index lane = __builtin_ctzll(bits) / sizeof(uint32_t);
-          unite(parents, here + lane, there + lane);
-        }
-      });
-    });
+    // The pairs to join wait in a list, so that the search for them has no branch to mistake.
+    constexpr Index kMostWaiting = 256;
+    uint32_t firsts[kMostWaiting + kWidth], seconds[kMostWaiting + kWidth];
+    Index waiting = 0;
+    const auto join_waiting = [&] {
+      for (Index n = 0; n < waiting; ++n) unite(parents, firsts[n], seconds[n]);
+      waiting = 0;
+    };
+    overlaps_.for_each(
+        overlaps_.of(patch, step), [&, levels = patch.levels](const Overlap overlap) {
+          const uint32_t here = overlap.here, there = overlap.there;
+          const LaneMask alike = overlap.inside() & (load(levels + here) == load(levels + there));
+          const Lanes ours = load(parents + here), theirs = load(parents + there);
+          // A neighbour that is its own parent is joined at once.
+          const LaneMask is_root = theirs == lane_numbers() + there;
+          store(parents + there, alike & is_root ? ours : theirs);
+          // A lane with the same two parents as the one before it adds nothing.
+          const LaneMask as_before =
+              (ours == shift_lanes<4>(ours)) & (theirs == shift_lanes<4>(theirs));
+          const LaneMask apart = alike & ~is_root & (ours != theirs) & ~as_before;
+          store_chosen(firsts + waiting, ours, apart);
+          waiting += store_chosen(seconds + waiting, theirs, apart);
+          if (waiting >= kMostWaiting) join_waiting();
+        });
+    join_waiting();
+  }
+
+  // Makes each pixel's root its parent, so that fewer neighbours seem to be apart.
+  [[gnu::noinline]] void flatten(uint32_t* parents) {
+    pace_.for_each(pixels_, [=](Index i) { parents[i] = parents[parents[i]]; });
   }
 
   static void unite(uint32_t* parents, Index a, Index b) {
@@ -91,7 +96,8 @@ class Zones {
 
   // Replaces each pixel's parent with the number of its zone, which the parent has already.
   void number_zones(const uint32_t* levels, uint32_t* parents) {
-    uint32_t* zone_levels = levels_.room_for(pixels_);
+    levels_.reset(pixels_ + kWidth);
+    uint32_t* zone_levels = levels_.data();
     uint32_t count = 0;
     pace_.for_each(pixels_, [&](Index i) {
       const uint32_t parent = parents[i];
@@ -101,13 +107,14 @@ class Zones {
       count += parent == i;
     });
     count_ = count;
+    measures_.reset(count_ + kWidth);
   }
 
   Pace& pace_;
   Overlaps& overlaps_;
   Index pixels_ = 0, count_ = 0;
-  PerPixel zone_of_;
-  PerPixel levels_, measures_;  // for each zone
+  uint32_t* zone_of_ = nullptr;         // for each pixel
+  Buffer<uint32_t> levels_, measures_;  // for each zone
 };
 
 }  // namespace

@@ -62,7 +62,9 @@ def _name_rows(request: Request, regions: native.Regions) -> dict[str, Array]:
 def _steps(request: Request, family: str, distances: tuple[int, ...]) -> tuple[Array, Array | None]:
     """Return a family's offsets, and their weights if it has directions."""
     in_plane = len(request.axes) == 2 or AGGREGATIONS[request.aggregate].in_plane
-    if distances == (1,) or (family == "glcm" and not request.shells):
+    if distances == (1,):
+        offsets = DIRECTIONS[2 if in_plane else 3]
+    elif family == "glcm" and not request.shells:
         offsets = DIRECTIONS[2 if in_plane else 3] * distances[0]
     else:
         planes, rows, columns = request.image.shape[1:]
