@@ -15,6 +15,7 @@ TOPICS = (
     "features",
     "tables",
     "granularity",
+    "kmeans",
     "patches",
 )
 
