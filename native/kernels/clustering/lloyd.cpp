@@ -124,6 +124,30 @@ void sweep(Context& context, const Selection& points, const Screen* screen, cons
   }
 }
 
+// The sum of a batch's distances, for short points without weights. Their centres are laid out in
+// `own` as the points are, so that vectors can run through both without regard to the rows.
+template <class T, class Features>
+[[gnu::noinline]] double sum_of_distances(const T* rows, Index count, Features features,
+                                          const double* centers, const int32_t* labels,
+                                          double* __restrict own) {
+  constexpr Index kParts = 16;  // the same at any vector width, and so are the bits
+  const Index values = count * features;
+  for (Index i = 0; i < count; ++i)
+    copy_row(centers + labels[i] * features, features, own + i * features);
+  double parts[kParts] = {};
+  const auto add = [&](Index first, Index length) {
+    for (Index i = 0; i < length; ++i) {
+      const double step = rows[first + i] - own[first + i];
+      parts[i] += step * step;
+    }
+  };
+  for (Index first = 0; first + kParts <= values; first += kParts) add(first, kParts);
+  add(values - values % kParts, values % kParts);
+  double sum = 0;
+  for (const double part : parts) sum += part;
+  return sum;
+}
+
 }  // namespace
 
 void assign(Context& context, const Points& all, const View& centers, const View& labels,
@@ -156,8 +180,15 @@ double inertia(Context& context, const Points& all, const View& centers, const V
     parallel_for(context, chunks.count(), 0.5 * points.count * features, [&](Index chunk) {
       PerPoint<int32_t> point_labels(points, labels);
       PerPoint<double> point_distances(points, distances);
+      Buffer<double> own_centers;
       const auto measure = [&](const Batch<T>& batch) {
         const int32_t* label = point_labels.read(batch);
+        if (features <= 16 && !batch.weights && !distances.data) {
+          own_centers.reset(batch.count * features);
+          partial[chunk] += sum_of_distances(batch.rows, batch.count, features, center, label,
+                                             own_centers.data());
+          return;
+        }
         double* each = distances.data ? point_distances.prepare(batch) : nullptr;
         double sum = 0;
         for (Index i = 0; i < batch.count; ++i) {

@@ -80,8 +80,9 @@ def lloyd(
 
     def move(centers: Array) -> Array:
         sums = sweeper.sums(centers)
-        if not len(empty := np.flatnonzero(sums[:, -1] == 0)):
-            return means(sums, centers)
+        if (masses := sums[:, -1:]).all():
+            return sums[:, :-1] / masses
+        empty = np.flatnonzero(masses == 0)
         labels = sweeper.labels(centers)
         if len(far := _farthest_pixels(points, centers, labels, len(empty), workers)):
             labels.flat[far] = empty[: len(far)]

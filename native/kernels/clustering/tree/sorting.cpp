@@ -54,40 +54,15 @@ struct Range {
 #endif
 }
 
-// Room for splitting ranges. Those that don't overlap, and are numbered in order, share none of it.
-class Scratch {
- public:
-  // Each of a split's two parts may overrun its end by a vector.
-  static constexpr Index kOverrun = kLanes<int32_t>;
-
-  void make_room(Index points, Index ranges) {
-    // Most calls need no more than this, and so find the memory that the last one used.
-    const Index usual_ranges = 4 * points / kTaskPoints;
-    words_.reset(points + 2 * kOverrun * max(ranges, usual_ranges));
-    flags_.reset(points / kWordPixels + ranges);
-  }
-
-  uint32_t* words(const Range& range, Index number) const {
-    return &words_[range.begin + 2 * kOverrun * number];
-  }
-  uint64_t* flags(const Range& range, Index number) const {
-    return &flags_[range.begin / kWordPixels + number];
-  }
-
- private:
-  Buffer<uint32_t> words_;
-  Buffer<uint64_t> flags_;
-};
-
-// Splits a range, or any part of it.
+// One thread's means of splitting ranges.
 class Splitter {
  public:
-  Splitter(Context& context, const PointTree& tree, const Fields& fields, uint32_t* words,
-           uint64_t* flags)
-      : context_(context), tree_(tree), fields_(fields), words_(words), flags_(flags) {}
+  Splitter(Context& context, const PointTree& tree, const Fields& fields)
+      : context_(context), tree_(tree), fields_(fields) {}
 
   // The range must be longer than a leaf. Neither part is empty, unless all its points are equal.
-  [[gnu::noinline]] void split(const Range& range, Range& lower, Range& upper) const {
+  [[gnu::noinline]] void split(const Range& range, Range& lower, Range& upper) {
+    flags_.reset(ceil_div(range.size(), kWordPixels));
     const Cut cut = choose_cut(range);
     const Index flagged = cut.field ? flag_above(range, cut) : flag_different(range);
     Index middle = range.end - flagged;
@@ -127,28 +102,25 @@ class Splitter {
     return cut;
   }
 
-  // A range is taken 64 points at a time. The last block ends where the range does, so it may
-  // overlap the one before. `body(block, first point, fresh)` gets a bit for each new point.
-  template <class Body>
-  [[gnu::always_inline]] static void for_each_block(const Range& range, const Body& body) {
-    const Index blocks = ceil_div(range.size(), kWordPixels);
-    for (Index block = 0; block < blocks; ++block) {
-      const Index next = range.begin + block * kWordPixels;
-      const Index first = min(next, range.end - kWordPixels);
-      body(block, first, ~uint64_t{0} << (next - first));
-    }
+  // A range is taken in blocks of 64 points, with a word of flags for each. The last block ends
+  // where the range does, so it may overlap the one before. These are its other points.
+  static uint64_t own_points_of_last_block(const Range& range) {
+    return ~uint64_t{0} << (round_up(range.size(), kWordPixels) - range.size());
   }
 
   // Fills the flags from `flags_at(point)`, which gives kStep of them, and counts those set.
   template <Index kStep, class FlagsAt>
-  [[gnu::flatten]] Index flag(const Range& range, const FlagsAt& flags_at) const {
+  [[gnu::flatten]] Index flag(const Range range, const FlagsAt& flags_at) const {
+    uint64_t* flags = flags_.data();
     Index flagged = 0;
-    for_each_block(range, [&](Index block, Index first, uint64_t fresh) {
+    for (Index next = range.begin; next < range.end; next += kWordPixels) {
+      const Index first = min(next, range.end - kWordPixels);
       uint64_t word = 0;
       for (Index i = 0; i < kWordPixels; i += kStep) word |= uint64_t{flags_at(first + i)} << i;
-      flags_[block] = word & fresh;
-      flagged += count_bits(word & fresh);
-    });
+      if (first < next) word &= own_points_of_last_block(range);
+      *flags++ = word;
+      flagged += count_bits(word);
+    }
     return flagged;
   }
 
@@ -190,31 +162,36 @@ class Splitter {
     return static_cast<uint32_t*>(tree_.words.data) + number * tree_.words.shape[1];
   }
 
-  void move_flagged_to_end(const Range& range, Index flagged) const {
-    for (Index c = 0; c < tree_.words.shape[0]; ++c) move_column(column(c), range, flagged);
-    if (tree_.origins.data) move_column(static_cast<uint32_t*>(tree_.origins.data), range, flagged);
+  void move_flagged_to_end(const Range& range, Index flagged) {
+    aside_.reset(flagged + kWordPixels + kLanes<uint32_t>);
+    for (Index c = 0; c < tree_.words.shape[0]; ++c) move_column(column(c), range);
+    if (tree_.origins.data) move_column(static_cast<uint32_t*>(tree_.origins.data), range);
   }
 
-  [[gnu::flatten]] void move_column(uint32_t* values, const Range& range, Index flagged) const {
+  // The lower part closes up in place, while the upper is set aside. The last block's share of the
+  // lower part is set aside too, in front, since a vector of it might overrun the range.
+  [[gnu::flatten, gnu::noinline]] void move_column(uint32_t* values, const Range& range) const {
     constexpr Index kLongRange = 1 << 20;
     if (range.size() > kLongRange) context_.checkpoint();
-    const Index kept = range.size() - flagged;
-    uint32_t *const lower = words_, *const upper = lower + kept + Scratch::kOverrun;
-    uint32_t *lower_end = lower, *upper_end = upper;
-    for_each_block(range, [&](Index block, Index first, uint64_t fresh) {
-      const uint64_t flags = flags_[block];
-      lower_end = copy_chosen(fresh & ~flags, values + first, lower_end);
-      upper_end = copy_chosen(flags, values + first, upper_end);
-    });
-    std::memcpy(values + range.begin, lower, kept * sizeof(uint32_t));
-    std::memcpy(values + range.begin + kept, upper, flagged * sizeof(uint32_t));
+    const uint64_t *flags = flags_.data(), *const last_flags = flags_.end() - 1;
+    const uint32_t* const last_block = values + range.end - kWordPixels;
+    const uint64_t last_lower = own_points_of_last_block(range) & ~*last_flags;
+    uint32_t* kept_end = values + range.begin;
+    uint32_t* aside_end = copy_chosen(last_lower, last_block, aside_.data());
+    for (const uint32_t* block = kept_end; flags < last_flags; block += kWordPixels) {
+      const uint64_t upper = *flags++;
+      aside_end = copy_chosen(upper, block, aside_end);
+      kept_end = copy_chosen(~upper, block, kept_end);
+    }
+    aside_end = copy_chosen(*last_flags, last_block, aside_end);
+    std::memcpy(kept_end, aside_.data(), (aside_end - aside_.data()) * sizeof(uint32_t));
   }
 
   Context& context_;
   const PointTree& tree_;
   const Fields& fields_;
-  uint32_t* const words_;
-  uint64_t* const flags_;
+  Buffer<uint64_t> flags_;
+  Buffer<uint32_t> aside_;
 };
 
 struct Leaf {
@@ -232,8 +209,7 @@ struct LeafList {
   }
 };
 
-[[gnu::noinline]] void sort_into_leaves(const Splitter& splitter, const Range& range,
-                                        LeafList& list) {
+[[gnu::noinline]] void sort_into_leaves(Splitter& splitter, const Range& range, LeafList& list) {
   if (!range.splits()) {
     const Index longest = range.equal ? kEqualLeafPoints : kLeafPoints;
     for (Index begin = range.begin; begin < range.end; begin += longest) {
@@ -301,78 +277,68 @@ void copy_points(Context& context, const PointTree& tree, const Fields& fields) 
   });
 }
 
-class Sorter {
- public:
-  Sorter(Context& context, const PointTree& tree, const Fields& fields)
-      : context_(context),
-        tree_(tree),
-        fields_(fields),
-        ranges_(1, Range{0, fields.count, 0, 0, false}),
-        cost_of_a_level_(kNanosecondsPerMove * fields.count * (tree.words.shape[0] + 1)) {}
+double cost_of_a_level(const PointTree& tree) {
+  return kNanosecondsPerMove * (tree.words.shape[0] + 1) * tree.words.shape[1];
+}
 
-  // Splits the long ranges side by side, and returns whether there were any.
-  bool split_long_ranges() {
-    bool any_long = false;
-    for (const Range& range : ranges_) any_long |= is_long(range);
-    if (!any_long) return false;
-    Buffer<Range> parts(2 * ranges_.size(), Range{});
-    scratch_.make_room(fields_.count, ranges_.size());
-    parallel_for(context_, ranges_.size(), cost_of_a_level_, [&](Index r) {
-      parts[2 * r] = ranges_[r];
-      if (is_long(ranges_[r])) splitter_for(r).split(ranges_[r], parts[2 * r], parts[2 * r + 1]);
-    });
-    ranges_.reset(0);
-    for (const Range& part : parts) {
-      if (part.size()) ranges_.push(part);
-    }
-    return true;
-  }
-
-  // Sorts each range as a task, and lists all the leaves.
-  void finish(Buffer<Leaf>& leaves) {
-    constexpr Index kLevelsLeft = 8;  // from kTaskPoints to kLeafPoints
-    leaves.reset(fields_.count / PointTree::kPointsPerLeaf + ranges_.size());
-    Buffer<LeafList> lists(ranges_.size());
-    scratch_.make_room(fields_.count, ranges_.size());
-    parallel_for(context_, ranges_.size(), kLevelsLeft * cost_of_a_level_, [&](Index r) {
-      LeafList list{&leaves[ranges_[r].begin / PointTree::kPointsPerLeaf + r], 0};
-      sort_into_leaves(splitter_for(r), ranges_[r], list);
-      lists[r] = list;
-    });
-    LeafList all{leaves.data(), 0};
-    for (Index r = 0; r < ranges_.size(); ++r) {
-      const LeafList& list = lists[r];
-      for (Index i = 0; i < list.count; ++i) {
-        all.add(list.leaves[i], i + 1 < list.count ? list.leaves[i + 1].begin : ranges_[r].end);
+// Splits the points, a level at a time, into ranges that are short enough to be tasks.
+void split_into_tasks(Context& context, const PointTree& tree, const Fields& fields,
+                      Buffer<Range>& ranges) {
+  const auto is_long = [](const Range& range) {
+    return range.size() > kTaskPoints && range.splits();
+  };
+  ranges.assign(1, Range{0, fields.count, 0, 0, false});
+  for (bool any_long = is_long(ranges[0]); any_long;) {
+    Buffer<Range> parts(2 * ranges.size(), Range{});
+    parallel_region(context, ranges.size(), cost_of_a_level(tree), [&](Tasks& tasks) {
+      Splitter splitter(context, tree, fields);
+      for (Index r; tasks.next(r);) {
+        parts[2 * r] = ranges[r];
+        if (is_long(ranges[r])) splitter.split(ranges[r], parts[2 * r], parts[2 * r + 1]);
       }
+    });
+    ranges.reset(0);
+    any_long = false;
+    for (const Range& part : parts) {
+      if (part.size()) ranges.push(part);
+      any_long |= is_long(part);
     }
-    leaves.resize(all.count);
   }
+}
 
- private:
-  static bool is_long(const Range& range) { return range.size() > kTaskPoints && range.splits(); }
-
-  Splitter splitter_for(Index r) const {
-    return {context_, tree_, fields_, scratch_.words(ranges_[r], r), scratch_.flags(ranges_[r], r)};
+// Sorts each of those ranges, and lists all the leaves.
+void sort_tasks(Context& context, const PointTree& tree, const Fields& fields,
+                const Buffer<Range>& ranges, Buffer<Leaf>& leaves) {
+  constexpr Index kLevelsLeft = 8;  // from kTaskPoints to kLeafPoints
+  leaves.reset(fields.count / PointTree::kPointsPerLeaf + ranges.size());
+  Buffer<LeafList> lists(ranges.size());
+  parallel_region(context, ranges.size(), kLevelsLeft * cost_of_a_level(tree), [&](Tasks& tasks) {
+    Splitter splitter(context, tree, fields);
+    for (Index r; tasks.next(r);) {
+      LeafList list{&leaves[ranges[r].begin / PointTree::kPointsPerLeaf + r], 0};
+      sort_into_leaves(splitter, ranges[r], list);
+      lists[r] = list;
+    }
+  });
+  LeafList all{leaves.data(), 0};
+  for (Index r = 0; r < ranges.size(); ++r) {
+    const LeafList& list = lists[r];
+    for (Index i = 0; i < list.count; ++i) {
+      all.add(list.leaves[i], i + 1 < list.count ? list.leaves[i + 1].begin : ranges[r].end);
+    }
   }
-
-  Context& context_;
-  const PointTree& tree_;
-  const Fields& fields_;
-  Buffer<Range> ranges_;  // in order, and covering the points
-  Scratch scratch_;
-  double cost_of_a_level_;
-};
+  leaves.resize(all.count);
+}
 
 }  // namespace
 
 TreeSize sort_points(Context& context, const PointTree& tree) {
   const Fields fields(tree);
-  copy_points(context, tree, fields);
-  Sorter sorter(context, tree, fields);
-  while (sorter.split_long_ranges()) continue;
+  Buffer<Range> ranges;
   Buffer<Leaf> leaves;
-  sorter.finish(leaves);
+  copy_points(context, tree, fields);
+  split_into_tasks(context, tree, fields, ranges);
+  sort_tasks(context, tree, fields, ranges, leaves);
 
   int64_t* starts = static_cast<int64_t*>(tree.starts.data);
   Buffer<Index> rifts(leaves.size());
