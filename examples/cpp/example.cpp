@@ -41,6 +41,16 @@ int main() {
   imkern::histogram(image, array(edges, {3}), array(counts.data(), {2}));
   print("histogram", counts);
 
+  // An impulse, taken apart into curvelets and put together again.
+  const imkern::Curvelet plan({/*rows=*/16, /*columns=*/23});
+  std::vector<double> impulse(16 * 23), coefficients(2 * plan.size()), again(impulse.size());
+  impulse[100] = 7;
+  const imkern::Array pairs_of_reals = array(coefficients.data(), {plan.size(), 2});
+  plan.forward(array(impulse.data(), {16, 23}), pairs_of_reals);
+  plan.inverse(pairs_of_reals, array(again.data(), {16, 23}));
+  std::cout << "curvelets: " << plan.size() << " in " << plan.blocks().size() << " blocks give "
+            << again[100] << '\n';
+
   try {
     imkern::histogram(image, array(edges, {3}), array(counts.data(), {1}));
   } catch (const std::invalid_argument& error) {

@@ -66,3 +66,24 @@ def colours(const unsigned char[:, :] pixels, const short[:, :] palette):
         )
         ik.hsv_histogram(rgb, ik.array(&counts[0, 0, 0], 3, counts.shape, NULL), ik.absent(), 2)
     return nearest, histogram
+
+
+def without_weak_curvelets(plan, const double[:, :] image, double least):
+    """Return the image from its larger coefficients. `plan` is an `imkern.Curvelet`."""
+    result = np.empty(plan.shape)
+    cdef double[:, ::1] pixels = result
+    cdef double[:, ::1] pairs = np.empty((plan.size, 2))
+    cdef ik.CurveletPlan native = ik.curvelet_of(plan)
+    cdef ik.Array coefficients = ik.array(&pairs[0, 0], 2, pairs.shape, NULL)
+    cdef Py_ssize_t i
+    with nogil:
+        ik.curvelet_forward(
+            native, ik.array(&image[0, 0], 2, image.shape, image.strides), coefficients, workers=1
+        )
+        for i in range(pairs.shape[0]):
+            if pairs[i, 0] * pairs[i, 0] + pairs[i, 1] * pairs[i, 1] < least * least:
+                pairs[i, 0] = pairs[i, 1] = 0
+        ik.curvelet_inverse(
+            native, coefficients, ik.array(&pixels[0, 0], 2, pixels.shape, NULL), workers=1
+        )
+    return result

@@ -1,36 +1,55 @@
-cdef extern from "imkern/kernels.hpp" nogil:
-    void run_wrap "imkern::active_kernels().wrap"(View, View, View, Index, View) except +
-    void run_unwrap "imkern::active_kernels().unwrap"(View, View, View, Index, View) except +
+cdef extern from "kernels/curvelets/plan.hpp" namespace "imkern" nogil:
+    cppclass CurveletSettings:
+        Index rows, columns
+        int scales, angles
+        bint finest_wavelets, single_precision, complex_images
+
+    struct CurveletBlock:
+        int scale
+        Index rows, columns, start
+        double angle, noise_level
+
+    cppclass NativePlan "imkern::curvelets::Plan":
+        NativePlan(cpp.Context&, CurveletSettings) except +
+        const vector[CurveletBlock]& blocks()
+        void forward(cpp.Context&, View, View) except +
+        void inverse(cpp.Context&, View, View) except +
 
 
-def tile_spectrum(Index rows, Index columns, vector[int] directions, bint real):
-    """Return the bytes of the wedges, the runs and the window."""
-    call = Call(1)
-    cdef cpp.Tiling tiling
-    with nogil:
-        tiling = cpp.tile_spectrum(call.context[0], rows, columns, directions, real)
-    return (
-        (<char*>tiling.wedges.data())[: tiling.wedges.size() * sizeof(cpp.Wedge)],
-        (<char*>tiling.runs.data())[: tiling.runs.size() * sizeof(cpp.Run)],
-        (<char*>tiling.window.data())[: tiling.window.size() * sizeof(double)],
-    )
+@cython.final
+@cython.auto_pickle(False)
+cdef class CurveletPlan:
+    """Owns a native plan. `dtype` is NumPy's letter for that of the images."""
 
+    cdef NativePlan* plan
 
-def wrap(spectrum, runs, window, Index first, wedges):
-    call = Call(1)
-    cdef View spectrum_ = call.read(spectrum)
-    cdef View runs_ = call.read(runs)
-    cdef View window_ = call.read(window)
-    cdef View wedges_ = call.write(wedges)
-    with nogil:
-        run_wrap(spectrum_, runs_, window_, first, wedges_)
+    def __cinit__(self, shape, int scales, int angles, str finest, str dtype):
+        call = Call(1)
+        cdef CurveletSettings settings
+        settings.rows, settings.columns = shape
+        settings.scales, settings.angles = scales, angles
+        settings.finest_wavelets = finest == "wavelets"
+        settings.single_precision = dtype in "fF"
+        settings.complex_images = dtype in "FD"
+        with nogil:
+            self.plan = new NativePlan(call.context[0], settings)
 
+    def __dealloc__(self):
+        del self.plan
 
-def unwrap(spectrum, runs, window, Index first, wedges):
-    call = Call(1)
-    cdef View spectrum_ = call.write(spectrum)
-    cdef View runs_ = call.read(runs)
-    cdef View window_ = call.read(window)
-    cdef View wedges_ = call.read(wedges)
-    with nogil:
-        run_unwrap(spectrum_, runs_, window_, first, wedges_)
+    def blocks(self):
+        return self.plan.blocks()
+
+    def forward(self, image, coefficients, int workers):
+        call = Call(workers)
+        cdef View image_ = call.read(image)
+        cdef View coefficients_ = call.write(coefficients)
+        with nogil:
+            self.plan.forward(call.context[0], image_, coefficients_)
+
+    def inverse(self, coefficients, image, int workers):
+        call = Call(workers)
+        cdef View coefficients_ = call.read(coefficients)
+        cdef View image_ = call.write(image)
+        with nogil:
+            self.plan.inverse(call.context[0], coefficients_, image_)

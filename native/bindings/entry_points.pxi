@@ -7,6 +7,8 @@ cdef extern from "embed/entry_points.hpp" namespace "imkern::entry" nogil:
     int checked_assign "imkern::entry::assign"(const void*, const void*, const void*, int)
     int checked_histogram "imkern::entry::histogram"(const void*, const void*, const void*, const void*, const void*, int)
     int checked_hsv_histogram "imkern::entry::hsv_histogram"(const void*, const void*, const void*, int)
+    int checked_curvelet_forward "imkern::entry::curvelet_forward"(const void*, const void*, const void*, int)
+    int checked_curvelet_inverse "imkern::entry::curvelet_inverse"(const void*, const void*, const void*, int)
 
 
 cdef const char* imkern_error() noexcept nogil:
@@ -36,3 +38,20 @@ cdef int imkern_histogram(const Array* values, const Array* edges, const Array* 
 cdef int imkern_hsv_histogram(const Array* rgb, const Array* counts, const Array* mask,
                               int workers) noexcept nogil:
     return checked_hsv_histogram(rgb, counts, mask, workers)
+
+
+cdef const void* imkern_curvelet_of(object plan) except NULL:
+    native = getattr(plan, "_native", None)
+    if not isinstance(native, CurveletPlan):
+        raise TypeError(f"plan must be an imkern.Curvelet, not {type(plan).__module__}.{type(plan).__name__}")
+    return (<CurveletPlan>native).plan
+
+
+cdef int imkern_curvelet_forward(const void* plan, const Array* image, const Array* coefficients,
+                                 int workers) noexcept nogil:
+    return checked_curvelet_forward(plan, image, coefficients, workers)
+
+
+cdef int imkern_curvelet_inverse(const void* plan, const Array* coefficients, const Array* image,
+                                 int workers) noexcept nogil:
+    return checked_curvelet_inverse(plan, coefficients, image, workers)

@@ -47,19 +47,6 @@ cdef extern from "imkern/kernels.hpp" namespace "imkern" nogil:
     enum class Method:
         Dilation, Erosion
 
-    struct Run:
-        pass
-
-    struct Wedge:
-        pass
-
-    cppclass Tiling:
-        vector[Wedge] wedges
-        vector[Run] runs
-        vector[double] window
-
-    Tiling tile_spectrum(Context&, Index, Index, vector[int], bint) except +
-
     cppclass Kernels:
         const char* isa
 

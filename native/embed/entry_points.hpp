@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "embed/curvelet.hpp"
 #include "imkern/imkern.hpp"
 
 namespace imkern::entry {
@@ -53,6 +54,19 @@ inline Status histogram(Arg values, Arg edges, Arg counts, Arg weights, Arg mask
 
 inline Status hsv_histogram(Arg rgb, Arg counts, Arg mask, int workers) {
   return guarded([=] { imkern::hsv_histogram(at(rgb), at(counts), at(mask), workers); });
+}
+
+inline const curvelets::Plan& plan_at(Arg plan) {
+  if (!plan) throw std::invalid_argument("plan must be what curvelet_of returns");
+  return *static_cast<const curvelets::Plan*>(plan);
+}
+
+inline Status curvelet_forward(Arg plan, Arg image, Arg coefficients, int workers) {
+  return guarded([=] { api::curvelet_forward(plan_at(plan), at(image), at(coefficients), workers); });
+}
+
+inline Status curvelet_inverse(Arg plan, Arg coefficients, Arg image, int workers) {
+  return guarded([=] { api::curvelet_inverse(plan_at(plan), at(coefficients), at(image), workers); });
 }
 
 }  // namespace imkern::entry

@@ -8,6 +8,9 @@ from cpython.exc cimport PyErr_SetString
 from imkern._imkern_native cimport (
     Array,
     imkern_assign,
+    imkern_curvelet_forward,
+    imkern_curvelet_inverse,
+    imkern_curvelet_of,
     imkern_error,
     imkern_glcm,
     imkern_histogram,
@@ -63,6 +66,24 @@ cdef inline int histogram(Array values, Array edges, Array counts, Array weights
 
 cdef inline int hsv_histogram(Array rgb, Array counts, Array mask, int workers) except -1 nogil:
     return _check(imkern_hsv_histogram(&rgb, &counts, &mask, workers))
+
+
+# The native plan of an `imkern.Curvelet`. Keep a reference to that for as long as this is in use.
+ctypedef const void* CurveletPlan
+
+
+cdef inline CurveletPlan curvelet_of(object plan) except NULL:
+    return imkern_curvelet_of(plan)
+
+
+cdef inline int curvelet_forward(CurveletPlan plan, Array image, Array coefficients,
+                                 int workers) except -1 nogil:
+    return _check(imkern_curvelet_forward(plan, &image, &coefficients, workers))
+
+
+cdef inline int curvelet_inverse(CurveletPlan plan, Array coefficients, Array image,
+                                 int workers) except -1 nogil:
+    return _check(imkern_curvelet_inverse(plan, &coefficients, &image, workers))
 
 
 cdef inline int _check(int status) except -1 nogil:

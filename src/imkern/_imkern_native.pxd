@@ -31,3 +31,12 @@ cdef int imkern_histogram(const Array* values, const Array* edges, const Array* 
 
 cdef int imkern_hsv_histogram(const Array* rgb, const Array* counts, const Array* mask,
                               int workers) noexcept nogil
+
+# The native plan of an imkern.Curvelet, which lives as long as that does.
+cdef const void* imkern_curvelet_of(object plan) except NULL
+
+cdef int imkern_curvelet_forward(const void* plan, const Array* image, const Array* coefficients,
+                                 int workers) noexcept nogil
+
+cdef int imkern_curvelet_inverse(const void* plan, const Array* coefficients, const Array* image,
+                                 int workers) noexcept nogil

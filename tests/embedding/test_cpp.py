@@ -17,5 +17,6 @@ def test_the_example_builds_without_python_whatever_the_parents_flags():
             "reconstruct: 0 0 1 2 0 1 0 2 1 0 0 1",
             "assign: 0 0 0 1",
             "histogram: 6 6",
+            f"curvelets: {ik.Curvelet((16, 23)).size} in 9 blocks give 7",
             "refused: counts must be int64 of shape (2), in C order",
         ]

@@ -5,7 +5,11 @@
 // threads to use, the caller's included. Bad arguments throw std::invalid_argument.
 #pragma once
 
+#include <memory>
+#include <vector>
+
 #include "imkern/array.hpp"
+#include "imkern/curvelet_settings.hpp"
 #include "imkern/morphology.hpp"
 
 namespace imkern {
@@ -34,5 +38,30 @@ void histogram(const Array& values, const Array& edges, const Array& counts,
 
 // Counts uint8 pixels (..., 3) by hue, saturation and value. `counts` is int64 (16, 4, 4).
 void hsv_histogram(const Array& rgb, const Array& counts, const Array& mask = {}, int workers = 1);
+
+namespace curvelets {
+class Plan;
+}
+
+// A plan for the curvelet transform of images of one shape. Threads and copies may share it.
+//
+// A complex number is a pair of reals. So an image is (rows, columns), or (rows, columns, 2) for a
+// complex plan, and coefficients are (size(), 2) in C order. The image that `forward` reads may
+// have any dtype; the other arrays have the plan's precision.
+class Curvelet {
+ public:
+  explicit Curvelet(const CurveletSettings& settings);
+
+  Index size() const;
+
+  // Coarsest scale first.
+  const std::vector<CurveletBlock>& blocks() const;
+
+  void forward(const Array& image, const Array& coefficients, int workers = 1) const;
+  void inverse(const Array& coefficients, const Array& image, int workers = 1) const;
+
+ private:
+  std::shared_ptr<const curvelets::Plan> plan_;
+};
 
 }  // namespace imkern

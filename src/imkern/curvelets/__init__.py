@@ -1,4 +1,11 @@
 """The curvelet transform, and denoising by it."""
 
-# Pickles from imkern 0.2 look for these here.
-from ._api import Curvelet as Curvelet, _Task as _Task
+# Pickles from imkern 0.2 look for these two classes here.
+from ._api import Curvelet as Curvelet
+
+
+class _Task:
+    """A part of such a pickled plan that is not needed: plans are made again from their settings."""
+
+    def __new__(cls, *fields: object) -> "_Task":
+        return super().__new__(cls)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ._plan import Plan
 
 NOT_FINITE = "{} holds NaN or infinity, or overflows the plan's dtype; replace those values"
+_LONGEST_SIDE = 2**28  # so that a padded FFT has 32-bit indices
 
 
 def check_settings(
@@ -20,7 +21,7 @@ def check_settings(
 ) -> dict[str, Any]:
     if np.shape(shape) != (2,):
         raise ValueError(f"shape must be (rows, columns), not {shape!r}")
-    rows, columns = (integer(side, "each side of shape", least=32) for side in shape)
+    rows, columns = (integer(side, "each side of shape", 8, _LONGEST_SIDE) for side in shape)
     octaves = (min(rows, columns) - 1).bit_length()
     angles = integer(angles, "angles", 4, 4 * min(rows, columns))
     if angles % 4:
@@ -35,7 +36,7 @@ def check_settings(
     check_fits((16, rows, columns), kind, "use a smaller shape")
     return {
         "shape": (rows, columns),
-        "scales": octaves - 3 if scales is None else integer(scales, "scales", 2, octaves),
+        "scales": max(2, octaves - 3) if scales is None else integer(scales, "scales", 2, octaves),
         "angles": angles,
         "finest": choice(finest, "finest", ("curvelets", "wavelets")),
         "dtype": kind.newbyteorder("="),
@@ -70,13 +71,16 @@ def check_coefficients(coefficients: Coefficients | ArrayLike, plan: "Plan") -> 
             raise ValueError("coefficients come from a plan with other settings; use that one")
         coefficients = coefficients.data
     data = as_array(coefficients, "coefficients", "biufc")
-    if data.shape != (plan.size,):
+    in_pairs = plan.dtype.kind == "f" and data.shape == (2 * plan.size,) and data.dtype.kind != "c"
+    if data.shape != (plan.size,) and not in_pairs:
         raise ValueError(
-            f"coefficients must be what forward returns, or a flat buffer of {plan.size} "
-            f"complex numbers, not of shape {data.shape}"
+            f"coefficients must be what forward or the operator returns, or a flat buffer of "
+            f"{plan.size} complex numbers, not {data.dtype} of shape {data.shape}"
         )
+    complex_dtype = plan.dtype.char.upper()
     with np.errstate(over="ignore"):
-        return np.ascontiguousarray(data, plan.dtype.char.upper())
+        flat = np.ascontiguousarray(data, plan.dtype if in_pairs else complex_dtype)
+    return flat.view(complex_dtype)
 
 
 def _shapes(wedges: tuple[tuple[Wedge, ...], ...]) -> list[tuple[int, int]]:

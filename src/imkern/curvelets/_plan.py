@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from .._core.arrays import Array, as_array
+from .._core.arrays import Array
 from ._args import check_settings
 from ._results import Coefficients, Wedge
 
@@ -88,9 +88,7 @@ class Plan:
         def synthesise(vector: Array) -> Array:
             if self._real and vector.dtype.kind == "c":
                 return synthesise(vector.real) + 1j * synthesise(vector.imag)
-            with np.errstate(over="ignore"):
-                flat = np.ascontiguousarray(as_array(vector, "vector", "biufc"), self.dtype).ravel()
-            return self.inverse(flat.view(self._complex_dtype)).ravel()
+            return self.inverse(vector.ravel()).ravel()
 
         shape = (self.size * (2 if self._real else 1), math.prod(self.shape))
         return LinearOperator(shape, analyse, synthesise, dtype=self.dtype)

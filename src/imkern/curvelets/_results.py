@@ -4,9 +4,11 @@ import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Array
+from ._picture import lay_out
 
 
 class Wedge(NamedTuple):
@@ -69,6 +71,22 @@ class Coefficients(Sequence[_Blocks]):
     @data.setter
     def data(self, values: ArrayLike) -> None:
         self._data[...] = values
+
+    def picture(self) -> Array:
+        """Draw the magnitudes in one image, with each block where its wedge lies in the spectrum.
+
+        The coarsest scale is in the middle. Each scale is divided by its own largest magnitude, and
+        the space between the blocks is NaN, which Matplotlib leaves blank.
+
+        Examples
+        --------
+        >>> picture = ik.Curvelet((41, 41)).forward(ik.disk(20)).picture()
+        >>> float(np.nanmax(picture))
+        1.0
+        """
+        # A real plan has no opposite wedges, which would share an angle, so it fills two sides.
+        angles = [wedge.angle for wedge in self.wedges[1]]
+        return lay_out(self, sides=4 if any(np.diff(sorted(angles)) < 1e-9) else 2)
 
     def __len__(self) -> int:
         return len(self.wedges)

@@ -12,13 +12,14 @@ from numba.extending import get_cython_function_address, intrinsic, register_jit
 
 _DTYPES = "bool uint8 int8 uint16 int16 uint32 int32 uint64 int64 float32 float64".split()  # noqa: SIM905
 _AXES = 8
+_PLAIN = (types.NoneType, types.Boolean, types.Integer, types.RawPointer)
 _INT, _INDEX, _POINTER = ir.IntType(32), ir.IntType(64), cgutils.voidptr_t
 _ARRAY = ir.LiteralStructType(
     [_POINTER, _INT, _INT, ir.ArrayType(_INDEX, _AXES), ir.ArrayType(_INDEX, _AXES)]
 )
 
 
-def _link(name: str) -> str:
+def link(name: str) -> str:
     """Make an entry point known by name. Code that held its address could not be cached."""
     address = get_cython_function_address("imkern._imkern_native", symbol := f"imkern_{name}")
     llvmlite.binding.add_symbol(symbol, address)
@@ -26,13 +27,13 @@ def _link(name: str) -> str:
 
 
 def entry_point(name: str) -> Callable[[tuple[Any, ...]], int]:
-    """Return a function, for compiled code, of a tuple of arrays, None and integers."""
-    symbol = _link(name)
+    """Return a function, for compiled code, of a tuple of arrays, None, integers and addresses."""
+    symbol = link(name)
 
     @intrinsic
     def call(_: Any, arguments: Any) -> Any:
         for kind in arguments:
-            if not isinstance(kind, types.NoneType | types.Boolean | types.Integer):
+            if not isinstance(kind, _PLAIN):
                 _check_array(kind, name)
 
         def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -55,9 +56,11 @@ def _check_array(kind: Any, name: str) -> None:
 
 
 def _lower(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    """Return an int, or a pointer that is null or to an Array on the stack."""
+    """Return an int, an address, or a pointer that is null or to an Array on the stack."""
     if isinstance(kind, types.NoneType):
         return _POINTER(None)
+    if isinstance(kind, types.RawPointer):
+        return value
     if not isinstance(kind, types.Array):
         return context.cast(builder, value, kind, types.int32)
     array = context.make_array(kind)(context, builder, value)
@@ -69,7 +72,7 @@ def _lower(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     return builder.bitcast(cgutils.alloca_once_value(builder, described), _POINTER)
 
 
-_last_error = types.ExternalFunction(_link("error"), types.CPointer(types.uint8)())
+_last_error = types.ExternalFunction(link("error"), types.CPointer(types.uint8)())
 
 
 @register_jitable

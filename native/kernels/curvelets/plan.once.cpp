@@ -1,0 +1,162 @@
+// From the windows of tiling.hpp to the tables of tables.hpp.
+#include "kernels/curvelets/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+namespace imkern::curvelets {
+namespace {
+
+Index modulo(Index k, Index period) { return (k % period + period) % period; }
+
+// The number of wedges round the full circle at each scale: it doubles at every second one.
+std::vector<int> directions_of(const CurveletSettings& settings) {
+  std::vector<int> counts = {1};
+  for (int scale = 1; scale < settings.scales; ++scale) {
+    counts.push_back(settings.angles << scale / 2);
+  }
+  if (settings.finest_wavelets) counts.back() = 1;
+  return counts;
+}
+
+// The direction at right angles to the frequency in the middle of a wedge.
+double edge_angle(Index wedge, int directions) {
+  if (directions == 1) return NAN;
+  // The distance along the top and right of a square, 2 to a side.
+  const double position = std::fmod((wedge + 0.5) * 8 / directions, 4);
+  const double up = position < 2 ? 1 : 3 - position, right = position < 2 ? position - 1 : 1;
+  const double angle = std::atan2(right, up);
+  return angle < 0 ? angle + M_PI : angle;
+}
+
+// White noise has a flat spectrum, so a wedge gets the energy of its window.
+double noise_level(const Window& window) {
+  const std::vector<double>& values = window.values;
+  const double energy = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+  return std::sqrt(energy / double(window.rows * window.columns));
+}
+
+// A little more than the windows hold, so that the weights are never copied as they grow. The rings
+// reach 2/3 of a cycle a pixel each way, and 20/9 windows cover a pixel's worth of that on average.
+Index weights_to_expect(const CurveletSettings& settings) {
+  const Index pixels = (settings.rows + 2) * (settings.columns + 2);
+  return pixels * (settings.complex_images ? 14 : 7) / 3;
+}
+
+}  // namespace
+
+Plan::Plan(Context& context, const CurveletSettings& settings) : settings_(settings) {
+  transform_.real = !settings.complex_images;
+  transform_.single_precision = settings.single_precision;
+  transform_.spectrum_columns = transform_.real ? settings.columns / 2 + 1 : settings.columns;
+  transform_.spectrum_pitch = pitch_for(transform_.spectrum_columns, settings.single_precision ? 4 : 8);
+  settings.single_precision ? build(context, single_) : build(context, double_);
+
+  const Band* bands = bands_.data();
+  for (Wedge& wedge : wedges_) {
+    wedge.bands = bands;
+    bands += bands_in(wedge.across->length);
+  }
+  give_turns();
+  transform_.wedge_count = wedges_.size();
+  transform_.wedges = wedges_.data();
+  transform_.turns = turns_.data();
+  transform_.runs = runs_.data();
+}
+
+template <class Real>
+void Plan::build(Context& context, Numbers<Real>& numbers) {
+  auto& ffts = numbers.ffts;
+  auto& weights = numbers.weights;
+  weights.reserve(weights_to_expect(settings_));
+  weights.resize(kBandColumns);
+
+  const std::vector<int> directions = directions_of(settings_);
+  Index in_scale = 0;
+  const auto add_wedge = [&](int scale, const Window& window) {
+    in_scale = !blocks_.empty() && blocks_.back().scale == scale ? in_scale + 1 : 0;
+    blocks_.push_back({scale, window.rows, window.columns, size_,
+                       edge_angle(in_scale, directions[scale]), noise_level(window)});
+    wedges_.push_back({ffts.of_length(window.rows), ffts.of_length(window.columns), size_, {}});
+    add_runs(window, weights);
+    size_ += window.rows * window.columns;
+  };
+  tile_spectrum(context, settings_.rows, settings_.columns, directions, transform_.real, add_wedge);
+
+  bands_.push_back({Index(runs_.size()), Index(weights.size())});
+  weights.resize(weights.size() + kBandColumns);
+  transform_.weights = weights.data();
+  transform_.down = ffts.of_length(settings_.rows);
+  transform_.across = ffts.of_length(settings_.columns);
+}
+
+// Cuts a window's segments wherever a band, the wedge or the stored spectrum ends.
+template <class Real>
+void Plan::add_runs(const Window& window, std::vector<Real>& weights) {
+  const Index rows = settings_.rows, columns = settings_.columns;
+  const Index stored = transform_.spectrum_columns, pitch = transform_.spectrum_pitch;
+  std::vector<std::vector<std::pair<Run, const double*>>> by_band(bands_in(window.columns));
+  const double* values = window.values.data();
+  for (auto [y, x, left] : window.segments) {
+    const int32_t row = int32_t(modulo(y, window.rows));
+    const Index own_row = modulo(y, rows) * pitch, opposite_row = modulo(-y, rows) * pitch;
+    while (left > 0) {
+      const Index from = modulo(x, columns), to = modulo(x, window.columns);
+      const Index begin = to % kBandColumns;
+      const bool mirrored = from >= stored;
+      const Index length = std::min(
+          {left, kBandColumns - begin, window.columns - to, (mirrored ? columns : stored) - from});
+      const Index frequency =
+          mirrored ? opposite_row + (columns - from) + begin : own_row + from - begin;
+      const Run run{frequency, row, uint8_t(begin), uint8_t(begin + length), mirrored};
+      by_band[to / kBandColumns].emplace_back(run, values);
+      values += length;
+      x += length;
+      left -= length;
+    }
+  }
+
+  // Both of the FFTs that a frequency goes through are made unitary here.
+  const double unitary = 1 / std::sqrt(double(rows * columns) * window.rows * window.columns);
+  Index next = weights.size();
+  weights.resize(next + window.values.size());
+  for (const auto& band : by_band) {
+    bands_.push_back({Index(runs_.size()), next});
+    for (const auto& [run, own] : band) {
+      runs_.push_back(run);
+      for (int i = 0; i < run.end - run.begin; ++i) weights[next++] = Real(own[i] * unitary);
+    }
+  }
+}
+
+void Plan::give_turns() {
+  // The largest wedges go first, so that the workers finish together. Within a scale, one that is
+  // this far from the last will seldom have to wait for it.
+  constexpr Index kStride = 7;
+  for (Index wedge = 0; wedge < Index(wedges_.size()); ++wedge) turns_.push_back({wedge, 0});
+  const auto rank = [&](const Turn& turn) {
+    return std::tuple(-blocks_[turn.wedge].scale, turn.wedge % kStride, turn.wedge);
+  };
+  std::sort(turns_.begin(), turns_.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
+
+  // The spectrum and its margins, in cells as long as a band. Each holds how many turns are over
+  // when the last wedge to write there has done so.
+  std::vector<int32_t> written(bands_in(settings_.rows * transform_.spectrum_pitch) + 2);
+  for (Index number = 0; number < Index(turns_.size()); ++number) {
+    Turn& turn = turns_[number];
+    const Wedge& wedge = wedges_[turn.wedge];
+    const Band* end = wedge.bands + bands_in(wedge.across->length);
+    for (Index r = wedge.bands->first_run; r < end->first_run; ++r) {
+      const Index lowest = lowest_frequency(runs_[r]);
+      for (const Index touched : {lowest, lowest + kBandColumns - 1}) {
+        int32_t& cell = written[(touched + kBandColumns) / kBandColumns];
+        if (cell <= number) turn.after = std::max<Index>(turn.after, cell);
+        cell = int32_t(number + 1);
+      }
+    }
+  }
+}
+
+}  // namespace imkern::curvelets

@@ -1,0 +1,174 @@
+// The curvelet transform by wrapping, and its adjoint.
+//
+//     image ──rows──> spectrum ──columns──> spectrum ──wrap, columns, rows──> each wedge's block
+//
+// These three steps are cut into tasks: groups of rows, bands of columns, and wedges. One team
+// works through them all, and a task waits for the step before its own. The adjoint takes the same
+// steps backwards.
+#include "core/reader.hpp"
+#include "kernels/curvelets/declarations.hpp"
+#include "kernels/curvelets/passes.hpp"
+#include "kernels/curvelets/progress.hpp"
+
+namespace imkern::IMKERN_ISA {
+namespace {
+
+using namespace curvelets;
+
+constexpr Index kMostScratchBytes = 1 << 20;
+
+// Of values that are all finite, or else infinity.
+template <class Real>
+double largest_magnitude(const Real* values, Index count) {
+  // Without their signs, floats are ordered as their bits are, and NaN comes after infinity.
+  using Bits = std::conditional_t<sizeof(Real) == 4, int32_t, int64_t>;
+  constexpr Bits kAllButSign = std::make_unsigned_t<Bits>(-1) / 2;
+  Bits most = 0;
+  for (Index i = 0; i < count; ++i) {
+    Bits bits;
+    std::memcpy(&bits, values + i, sizeof bits);
+    most = max<Bits>(most, bits & kAllButSign);
+  }
+  Real largest;
+  std::memcpy(&largest, &most, sizeof largest);
+  return largest < kInfinity ? largest : kInfinity;
+}
+
+// What the workers of one call share.
+template <class Real>
+class Job {
+ public:
+  Job(Context& context, const Transform& plan, const View& coefficients)
+      : context_(context),
+        plan_(plan),
+        coefficients_(static_cast<Real*>(coefficients.data)),
+        nanoseconds_(0.2 * sizeof(Real) * size(coefficients)),
+        image_width_(plan.across->length * (plan.real ? 1 : 2)),
+        groups_{plan.down->length, 2 * kLanes<Real>},
+        storage_(2 * (plan.down->length * plan.spectrum_pitch + 2 * kBandColumns)),
+        spectrum_{storage_.data() + 2 * kBandColumns, plan.down->length, 2 * plan.spectrum_columns,
+                  2 * plan.spectrum_pitch},
+        bands_(bands_in(plan.spectrum_columns)),
+        largest_(groups_.count()) {}
+
+  double forward(const View& image) {
+    const Index first_band = groups_.count(), first_wedge = first_band + bands_;
+    const Index count = first_wedge + plan_.wedge_count;
+    Progress progress(context_, count);
+    parallel_region(context_, count, nanoseconds_, [&](Tasks& tasks) {
+      Passes<Real> passes(context_);
+      Reader<Real> reader(image, groups_.size(0) * image_width_);
+      Buffer<Real> scratch;
+      for (Index task; tasks.next(task); progress.finish(task)) {
+        if (task < first_band) {
+          rows_to_frequencies(passes, reader, task);
+        } else if (task < first_wedge) {
+          progress.wait_for(first_band);
+          passes.columns(*plan_.down, kToFrequencies, spectrum_, task - first_band);
+        } else {
+          progress.wait_for(first_wedge);
+          // The largest wedges go first, so that the workers finish together.
+          const Wedge& wedge = plan_.wedges[count - 1 - task];
+          const Matrix<Real> block = block_of(wedge);
+          // Scratch is quicker than memory that is new to the cache, but only a little is taken.
+          const bool small = block.rows * block.width * Index(sizeof(Real)) <= kMostScratchBytes;
+          const Matrix<Real> between = small ? scratch_like(block, scratch) : block;
+          passes.columns_from_spectrum(plan_, wedge, spectrum_.data, between);
+          passes.rows(*wedge.across, kToSamples, between, block);
+        }
+      }
+    });
+    return largest_magnitude(largest_.data(), largest_.size());
+  }
+
+  double inverse(Real* image) {
+    const Index first_turn = groups_.count(), first_band = first_turn + plan_.wedge_count;
+    const Index first_group = first_band + bands_, count = first_group + groups_.count();
+    Progress progress(context_, count);
+    fill(storage_.data(), 2 * kBandColumns, Real(0));
+    fill(storage_.end() - 2 * kBandColumns, 2 * kBandColumns, Real(0));
+    parallel_region(context_, count, nanoseconds_, [&](Tasks& tasks) {
+      Passes<Real> passes(context_);
+      Buffer<Real> scratch;
+      for (Index task; tasks.next(task); progress.finish(task)) {
+        if (task < first_turn) {
+          fill(spectrum_.row(groups_.begin(task)), groups_.size(task) * spectrum_.pitch, Real(0));
+        } else if (task < first_band) {
+          const Turn& turn = plan_.turns[task - first_turn];
+          const Wedge& wedge = plan_.wedges[turn.wedge];
+          const Matrix<Real> block = block_of(wedge), between = scratch_like(block, scratch);
+          passes.rows(*wedge.across, kToFrequencies, block, between);
+          progress.wait_for(first_turn + turn.after);
+          passes.columns_to_spectrum(plan_, wedge, between, spectrum_.data);
+        } else if (task < first_group) {
+          progress.wait_for(first_band);
+          passes.columns(*plan_.down, kToSamples, spectrum_, task - first_band);
+        } else {
+          progress.wait_for(first_group);
+          rows_to_samples(passes, image, task - first_group);
+        }
+      }
+    });
+    return largest_magnitude(largest_.data(), largest_.size());
+  }
+
+ private:
+  void rows_to_frequencies(Passes<Real>& passes, Reader<Real>& reader, Index group) {
+    const Index first = groups_.begin(group), rows = groups_.size(group);
+    const Real* pixels = reader.read(first * image_width_, rows * image_width_);
+    largest_[group] = largest_magnitude(pixels, rows * image_width_);
+    const Matrix<Real> from{const_cast<Real*>(pixels), rows, image_width_, image_width_};
+    const Matrix<Real> to = spectrum_.rows_from(first, rows);
+    plan_.real ? passes.real_rows_to_frequencies(*plan_.across, from, to)
+               : passes.rows(*plan_.across, kToFrequencies, from, to);
+  }
+
+  void rows_to_samples(Passes<Real>& passes, Real* image, Index group) {
+    const Index first = groups_.begin(group), rows = groups_.size(group);
+    const Matrix<Real> from = spectrum_.rows_from(first, rows);
+    const Matrix<Real> to{image + first * image_width_, rows, image_width_, image_width_};
+    plan_.real ? passes.real_rows_to_samples(*plan_.across, from, to)
+               : passes.rows(*plan_.across, kToSamples, from, to);
+    largest_[group] = largest_magnitude(to.data, rows * image_width_);
+  }
+
+  Matrix<Real> block_of(const Wedge& wedge) const {
+    const Index width = 2 * wedge.across->length;
+    return {coefficients_ + 2 * wedge.first_coefficient, wedge.down->length, width, width};
+  }
+
+  static Matrix<Real> scratch_like(const Matrix<Real>& block, Buffer<Real>& scratch) {
+    const Index pitch = 2 * pitch_for(block.width / 2, sizeof(Real));
+    scratch.reset(block.rows * pitch);
+    return {scratch.data(), block.rows, block.width, pitch};
+  }
+
+  Context& context_;
+  const Transform& plan_;
+  Real* coefficients_;
+  double nanoseconds_;
+  Index image_width_;
+  Chunks groups_;  // of the image's rows: a strip of pairs of them
+  Buffer<Real> storage_;
+  Matrix<Real> spectrum_;
+  Index bands_;
+  Buffer<double> largest_;  // in each group of the image
+};
+
+}  // namespace
+
+double curvelet_forward(Context& context, const Transform& plan, const View& image,
+                        const View& coefficients) {
+  return plan.single_precision ? Job<float>(context, plan, coefficients).forward(image)
+                               : Job<double>(context, plan, coefficients).forward(image);
+}
+
+double curvelet_inverse(Context& context, const Transform& plan, const View& coefficients,
+                        const View& image) {
+  if (plan.single_precision) {
+    return Job<float>(context, plan, coefficients).inverse(static_cast<float*>(image.data));
+  }
+  return Job<double>(context, plan, coefficients).inverse(static_cast<double*>(image.data));
+}
+
+}  // namespace imkern::IMKERN_ISA
