@@ -24,7 +24,7 @@ def scores(clean: Array, sigma: float) -> list[float]:
 
 
 def main() -> None:
-    pictures = {name: grey(name) for name in ("camera", "brick", "moon")}
+    pictures = {name: grey(name) for name in ("camera", "brick", "moon", "grass")}
     pictures["astronaut, in colour"] = data.astronaut()
     rows = [
         [name, str(sigma), *(f"{score:.1f}" for score in scores(picture / 255, sigma))]

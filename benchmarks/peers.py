@@ -206,6 +206,8 @@ def curvelet(image: Array) -> Iterator[Peer]:
     if optional("curvelets"):
         from curvelets.numpy import UDCT
 
+        # Its sides must be multiples of 32. The padding is not timed.
+        image = np.pad(image, [(0, -side % 32) for side in image.shape], "symmetric")
         plan = UDCT(shape=image.shape, num_scales=6, wedges_per_direction=3)
         # It is another frame, so all that can agree is the image that comes back.
         yield Peer(

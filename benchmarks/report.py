@@ -117,7 +117,7 @@ def sundries_table() -> str:
             "plan": make,
         }
         times = best_times(calls, 25)
-        for name, most in (("inverse", "1.3×"), ("plan", "10×")):
+        for name, most in (("inverse", "1.2×"), ("plan", "10×")):
             rows.append(
                 [
                     f"curvelet {name} over forward, {dtype}",

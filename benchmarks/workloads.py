@@ -6,7 +6,6 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import fft
 
 import imkern as ik
 from benchmarks import peers, pictures
@@ -138,11 +137,11 @@ def hsv_histogram(pixels: Array) -> Job:
 def curvelet(image: Array, dtype: str) -> Job:
     image = image.astype(dtype)
     plan = cache(lambda library: library.Curvelet(image.shape, dtype=dtype))
-    blocks = [block for scale in plan(ik).forward(image) for block in scale]
+    coefficients = plan(ik).forward(image).data
     return Job(
         lambda library, workers: plan(library).forward(image, workers=workers),
         partial(peers.curvelet, image),
-        lambda: [fft.rfft2(image), *(fft.ifft2(b, norm="ortho", overwrite_x=True) for b in blocks)],
+        lambda: (image.max(), np.empty_like(coefficients).fill(1)),
     )
 
 
@@ -180,8 +179,8 @@ def on_photographs(smooth: bool = False, tenfold: bool = False) -> list[Workload
         Workload("histogram uint8", 2, lambda: histogram(grey(), "u1")),
         Workload("histogram float32", 3, lambda: histogram(grey(), "f4")),
         Workload("hsv_histogram", 1.5, lambda: hsv_histogram(pixels())),
-        Workload("curvelet float64", 1.2, lambda: curvelet(grey()[:side, :side], "f8")),
-        Workload("curvelet float32", 2, lambda: curvelet(grey()[:side, :side], "f4")),
+        Workload("curvelet float64", 3, lambda: curvelet(grey()[:side, :side], "f8")),
+        Workload("curvelet float32", 5, lambda: curvelet(grey()[:side, :side], "f4")),
     ]
 
 

@@ -17,6 +17,7 @@ TOPICS = (
     "granularity",
     "kmeans",
     "patches",
+    "curvelets",
 )
 
 

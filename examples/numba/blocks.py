@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from imkern import jit
+from imkern import Curvelet, jit
 
 
 @numba.njit(nogil=True)
@@ -30,8 +30,17 @@ def palette_shares(pixels: np.ndarray, palette: np.ndarray) -> np.ndarray:
     return np.bincount(jit.assign(pixels, palette), minlength=len(palette)) / len(pixels)
 
 
+@numba.njit(nogil=True)
+def without_weak_curvelets(plan: Curvelet, image: np.ndarray, least: float) -> np.ndarray:
+    """Return the image from its larger coefficients."""
+    coefficients = jit.curvelet_forward(plan, image)
+    coefficients[np.abs(coefficients) < least] = 0
+    return jit.curvelet_inverse(plan, coefficients)
+
+
 if __name__ == "__main__":
     noise = np.random.default_rng(0).integers(0, 8, (64, 96), np.uint8)
     print(block_energy(noise, 32, 8))
     print(dome_heights(noise.astype(float), 4.0))
+    print(without_weak_curvelets(Curvelet(noise.shape), noise, 1.0))
     print(palette_shares(noise.reshape(-1, 3), np.array([[0, 0, 0], [7, 7, 7]])))

@@ -62,11 +62,13 @@ inline const curvelets::Plan& plan_at(Arg plan) {
 }
 
 inline Status curvelet_forward(Arg plan, Arg image, Arg coefficients, int workers) {
-  return guarded([=] { api::curvelet_forward(plan_at(plan), at(image), at(coefficients), workers); });
+  return guarded(
+      [=] { api::curvelet_forward(plan_at(plan), at(image), at(coefficients), workers); });
 }
 
 inline Status curvelet_inverse(Arg plan, Arg coefficients, Arg image, int workers) {
-  return guarded([=] { api::curvelet_inverse(plan_at(plan), at(coefficients), at(image), workers); });
+  return guarded(
+      [=] { api::curvelet_inverse(plan_at(plan), at(coefficients), at(image), workers); });
 }
 
 }  // namespace imkern::entry

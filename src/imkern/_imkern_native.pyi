@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 from ._core.arrays import Array
 from .clustering._args import Points

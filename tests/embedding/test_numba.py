@@ -1,5 +1,6 @@
 """imkern.jit, and through it the entry points that C++ and Cython share."""
 
+import gc
 import runpy
 import shutil
 import sys
@@ -42,6 +43,10 @@ def test_the_example(camera, astronaut):
     pixels, palette = astronaut.reshape(-1, 3), np.array([[0, 0, 0], [255, 0, 0], [255, 255, 255]])
     expected = np.bincount(ik.assign(pixels, palette)) / len(pixels)
     assert_same(example["palette_shares"](pixels, palette), expected)
+    plan = ik.Curvelet(image.shape)
+    c = plan.forward(image)
+    c.data[np.abs(c.data) < 9] = 0
+    assert_same(example["without_weak_curvelets"](plan, image, 9.0), plan.inverse(c))
 
 
 def test_a_users_cached_function_works_in_the_next_process(tmp_path):
@@ -49,7 +54,7 @@ def test_a_users_cached_function_works_in_the_next_process(tmp_path):
     script.write_text(script.read_text().replace("nogil=True", "nogil=True, cache=True"))
     first = run(sys.executable, script)
     second = run(sys.executable, script, NUMBA_DEBUG_CACHE="1")
-    assert second.count("data loaded") >= 3
+    assert second.count("data loaded") >= 4
     assert "data saved" not in second
     assert first.splitlines()[-1] == second.splitlines()[-1]
 
@@ -151,3 +156,27 @@ def test_refusals(function, arguments, message):
 def test_a_wrong_type_is_named():
     with pytest.raises(numba.TypingError, match="needs real arrays"):
         jit.assign(REALS + 1j, REALS)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "c8"])
+def test_curvelets(rng, dtype):
+    plan = ik.Curvelet((37, 50), dtype=dtype)
+    image = (rng.random(plan.shape) * (1 if dtype == "f8" else 1 + 2j)).astype(dtype)
+    c = jit.curvelet_forward(plan, strided(rng, image))
+    assert_same(c, plan.forward(image).data)
+    assert_same(jit.curvelet_inverse(plan, c), plan.inverse(c))
+    with pytest.raises(ValueError, match="plan's shape"):
+        jit.curvelet_forward(plan, strided(rng, image[1:]))
+    with pytest.raises(ValueError, match="coefficients must be"):
+        jit.curvelet_inverse(plan, c[1:])
+    image[3, 3] = np.nan
+    with pytest.raises(ValueError, match="image holds NaN"):
+        jit.curvelet_forward(plan, strided(rng, image))
+
+
+def test_compiled_code_lets_go_of_a_plan():
+    plan = ik.Curvelet((8, 8))
+    references = sys.getrefcount(plan)
+    jit.curvelet_inverse(plan, np.zeros(plan.size, complex))
+    gc.collect()
+    assert sys.getrefcount(plan) == references

@@ -19,12 +19,17 @@ def energy(values):
     return np.sum(np.abs(values.astype(complex)) ** 2)
 
 
+def layout(plan):
+    return [(*w.shape, w.angle, w.start, w.stop) for scale in plan.wedges for w in scale]
+
+
 @st.composite
 def plans(draw):
+    shape = draw(st.tuples(st.integers(8, 140), st.integers(8, 140)))
     return {
-        "shape": draw(st.tuples(st.integers(32, 140), st.integers(32, 140))),
-        "scales": draw(st.sampled_from([None, 2, 3, 5])),
-        "angles": draw(st.sampled_from([4, 8, 12, 16, 20, 64])),
+        "shape": shape,
+        "scales": draw(st.none() | st.integers(2, (min(shape) - 1).bit_length())),
+        "angles": min(draw(st.sampled_from([4, 8, 12, 16, 20, 64])), 4 * min(shape)),
         "finest": draw(st.sampled_from(["curvelets", "wavelets"])),
         "dtype": draw(st.sampled_from(["f4", "f8", "c8", "c16"])),
     }
@@ -38,11 +43,12 @@ def test_is_the_references_tight_frame(rng, options):
     image = noise(rng, plan.shape, plan.dtype)
     c = everywhere(plan.forward, image)
     assert_same(c, twin.forward(image), atol=tolerance)
+    np.testing.assert_allclose(layout(plan), layout(twin), atol=1e-15)
     assert energy(c.data) == pytest.approx(energy(image), rel=tolerance)
     assert_same(everywhere(plan.inverse, c), image, atol=tolerance)
 
     other = noise(rng, plan.size, c.data.dtype)
-    back = plan.inverse(other)
+    back = everywhere(plan.inverse, other)
     assert_same(back, twin.inverse(other), atol=tolerance)
     left, right = np.vdot(c.data.astype(complex), other), np.vdot(image.astype(complex), back)
     assert (left.real if plan.dtype.kind == "f" else left) == pytest.approx(
@@ -51,7 +57,7 @@ def test_is_the_references_tight_frame(rng, options):
 
 
 @pytest.mark.parametrize(
-    "shape", [(32, 32), (65, 65), (50, 70), (33, 1000), (509, 499), (768, 1024)]
+    "shape", [(8, 8), (9, 2003), (65, 65), (50, 70), (33, 1000), (509, 499), (768, 1024)]
 )
 @pytest.mark.parametrize("dtype", ["f8", "c16"])
 def test_round_trip_at_odd_shapes_on_any_team(rng, shape, dtype):
@@ -59,6 +65,72 @@ def test_round_trip_at_odd_shapes_on_any_team(rng, shape, dtype):
     c = everywhere(plan.forward, image, teams=(1, 3))
     error = everywhere(plan.inverse, c, teams=(1, 3)) - image
     assert np.linalg.norm(error) < 3e-15 * np.linalg.norm(image)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "c16"])
+def test_every_short_length_on_either_axis(rng, dtype):
+    """With wavelets, one block has the image's own shape, so each FFT runs in both directions."""
+    for length in [*range(8, 70), 125, 243, 256, 257, 720, 1024]:
+        for shape in ((length, 9), (10, length)):
+            options = {"shape": shape, "finest": "wavelets", "dtype": dtype}
+            image = noise(rng, shape, dtype)
+            c = ik.Curvelet(**options).forward(image)
+            assert_same(c, ik.reference.Curvelet(**options).forward(image), atol=1e-13)
+
+
+def test_a_block_too_large_for_scratch_is_transformed_where_it_lies(rng):
+    options, image = {"shape": (301, 300), "finest": "wavelets"}, rng.normal(size=(301, 300))
+    c = everywhere(ik.Curvelet(**options).forward, image)
+    assert_same(c, ik.reference.Curvelet(**options).forward(image), atol=1e-12)
+
+
+def test_many_workers_add_overlapping_wedges_in_one_order(rng):
+    plan = ik.Curvelet((640, 600), dtype="f4")
+    everywhere(plan.inverse, noise(rng, plan.size, "c8"), teams=(1, 2, 7))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+def test_any_layout_of_the_image(rng, dtype):
+    plan, image = ik.Curvelet((70, 45), dtype=dtype), noise(rng, (70, 45), dtype)
+    wide = np.repeat(image[::-1], 2, axis=1)
+    for same in (np.asfortranarray(image), wide[::-1, ::2], image.astype(f">{dtype}")):
+        assert_same(plan.forward(same), plan.forward(image))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_tiny_values_keep_their_precision(library, rng, dtype):
+    plan, image = library.Curvelet((64, 70), dtype=dtype), noise(rng, (64, 70), dtype)
+    factor, tolerance = 2.0 ** (np.finfo(dtype).minexp + 8), 20 * np.finfo(dtype).eps
+    c = plan.forward(image * factor)
+    np.testing.assert_allclose(c.data / factor, plan.forward(image).data, atol=tolerance)
+    np.testing.assert_allclose(plan.inverse(c) / factor, image, atol=tolerance)
+    assert not plan.inverse(plan.forward(image * 0)).any()
+
+
+@pytest.mark.parametrize("dtype", ["f8", "c16"])
+@pytest.mark.parametrize("options", [{}, {"angles": 4, "scales": 4}, {"finest": "wavelets"}])
+def test_the_picture_shows_each_coefficient_once(rng, dtype, options):
+    plan = ik.Curvelet((40, 150), dtype=dtype, **options)
+    c = plan.forward(noise(rng, plan.shape, dtype))
+    magnitudes = [np.abs(np.concatenate([block.ravel() for block in scale])) for scale in c]
+    expected = np.concatenate([scale / scale.max() for scale in magnitudes])
+    picture = c.picture()
+    np.testing.assert_allclose(np.sort(picture[~np.isnan(picture)]), np.sort(expected))
+
+
+def test_the_pictures_wedges_run_clockwise():
+    c, places = ik.Curvelet((128, 128), dtype=complex).forward(np.zeros((128, 128))), []
+    for block in c[2]:
+        c.data = 0
+        block[...] = 1
+        picture = c.picture()
+        down, right = np.argwhere(picture == 1).mean(axis=0) - np.divide(picture.shape, 2)
+        places.append(right + 1j * down)
+    # Each side is the top, turned clockwise by some quarters.
+    for quarters, side in enumerate(np.reshape(places, (4, -1))):
+        as_the_top = side / 1j**quarters
+        assert (as_the_top.imag < 0).all()
+        assert (np.diff(as_the_top.real) > 0).all()
 
 
 def test_wedge_counts(library):
@@ -153,7 +225,7 @@ def test_a_plan_is_immutable_and_pickles(rng):
 @pytest.mark.parametrize(
     ("error", "match", "options"),
     [
-        (ValueError, "shape", {"shape": (31, 64)}),
+        (ValueError, "shape", {"shape": (7, 64)}),
         (ValueError, "shape", {"shape": (64, 64, 3)}),
         (ValueError, "scales", {"scales": 1}),
         (ValueError, "scales", {"scales": 7}),
@@ -177,6 +249,8 @@ def test_bad_input(library):
         plan.inverse(library.Curvelet((64, 64), angles=8).forward(image))
     with pytest.raises(ValueError, match="flat buffer"):
         plan.inverse(np.zeros(5))
+    with pytest.raises(ValueError, match="not complex128 of shape"):
+        plan.inverse(np.zeros(2 * plan.size, complex))
     c = plan.forward(image)
     image[40, 3] = c.data[-7] = np.nan
     with pytest.raises(ValueError, match="image holds NaN"):

@@ -130,6 +130,13 @@ class Passes {
     }
   }
 
+  // It lasts until the next is asked for.
+  Matrix<Real> scratch_like(const Matrix<Real>& matrix) {
+    const Index pitch = 2 * pitch_for(matrix.width / 2, sizeof(Real));
+    scratch_.reset(matrix.rows * pitch);
+    return {scratch_.data(), matrix.rows, matrix.width, pitch};
+  }
+
  private:
   static constexpr Real kHalf = 0.5;
   static constexpr Index kElementsPerCheckpoint = 1 << 16;
@@ -161,6 +168,7 @@ class Passes {
 
   Context& context_;
   Buffer<Element<Real>> elements_;
+  Buffer<Real> scratch_;
   Index unchecked_ = 0;
 };
 

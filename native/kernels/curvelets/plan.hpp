@@ -10,6 +10,13 @@
 
 namespace imkern::curvelets {
 
+// A run, and where its values start among its window's.
+struct Cut {
+  Run run;
+  Index first_sample;
+};
+using Cuts = std::vector<Cut>;
+
 class Plan {
  public:
   Plan(Context& context, const CurveletSettings& settings);
@@ -34,8 +41,7 @@ class Plan {
 
   template <class Real>
   void build(Context& context, Numbers<Real>& numbers);
-  template <class Real>
-  void add_runs(const Window& window, std::vector<Real>& weights);
+  void add_bands(const std::vector<Cuts>& bands, Index first_weight);
   void give_turns();
 
   CurveletSettings settings_;

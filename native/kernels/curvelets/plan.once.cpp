@@ -11,16 +11,6 @@ namespace {
 
 Index modulo(Index k, Index period) { return (k % period + period) % period; }
 
-// The number of wedges round the full circle at each scale: it doubles at every second one.
-std::vector<int> directions_of(const CurveletSettings& settings) {
-  std::vector<int> counts = {1};
-  for (int scale = 1; scale < settings.scales; ++scale) {
-    counts.push_back(settings.angles << scale / 2);
-  }
-  if (settings.finest_wavelets) counts.back() = 1;
-  return counts;
-}
-
 // The direction at right angles to the frequency in the middle of a wedge.
 double edge_angle(Index wedge, int directions) {
   if (directions == 1) return NAN;
@@ -38,11 +28,57 @@ double noise_level(const Window& window) {
   return std::sqrt(energy / double(window.rows * window.columns));
 }
 
+// Runs are longer than this on average, in all but small plans.
+constexpr Index kUsualRun = 8;
+
 // A little more than the windows hold, so that the weights are never copied as they grow. The rings
 // reach 2/3 of a cycle a pixel each way, and 20/9 windows cover a pixel's worth of that on average.
 Index weights_to_expect(const CurveletSettings& settings) {
   const Index pixels = (settings.rows + 2) * (settings.columns + 2);
   return pixels * (settings.complex_images ? 14 : 7) / 3;
+}
+
+// Cuts a window's segments wherever a band, the wedge or the stored spectrum ends.
+std::vector<Cuts> cut_into_bands(const Window& window, const CurveletSettings& settings,
+                                 const Transform& transform) {
+  const Index rows = settings.rows, columns = settings.columns;
+  const Index stored = transform.spectrum_columns, pitch = transform.spectrum_pitch;
+  std::vector<Cuts> bands(bands_in(window.columns));
+  Index sample = 0;
+  for (auto [y, x, left] : window.segments) {
+    const int32_t row = int32_t(modulo(y, window.rows));
+    const Index own_row = modulo(y, rows) * pitch, opposite_row = modulo(-y, rows) * pitch;
+    while (left > 0) {
+      const Index from = modulo(x, columns), to = modulo(x, window.columns);
+      const Index begin = to % kBandColumns;
+      const bool mirrored = from >= stored;
+      const Index length = std::min(
+          {left, kBandColumns - begin, window.columns - to, (mirrored ? columns : stored) - from});
+      const Index frequency =
+          mirrored ? opposite_row + (columns - from) + begin : own_row + from - begin;
+      const Run run{frequency, row, uint8_t(begin), uint8_t(begin + length), mirrored};
+      bands[to / kBandColumns].push_back({run, sample});
+      sample += length;
+      x += length;
+      left -= length;
+    }
+  }
+  return bands;
+}
+
+template <class Real>
+void append_weights(const Window& window, const std::vector<Cuts>& bands,
+                    const CurveletSettings& settings, std::vector<Real>& weights) {
+  // Both of the FFTs that a frequency goes through are made unitary here.
+  const double pixels = double(settings.rows * settings.columns);
+  const double unitary = 1 / std::sqrt(pixels * double(window.rows * window.columns));
+  for (const Cuts& cuts : bands) {
+    for (const auto& [run, first_sample] : cuts) {
+      for (int i = 0; i < run.end - run.begin; ++i) {
+        weights.push_back(Real(window.values[first_sample + i] * unitary));
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -51,7 +87,8 @@ Plan::Plan(Context& context, const CurveletSettings& settings) : settings_(setti
   transform_.real = !settings.complex_images;
   transform_.single_precision = settings.single_precision;
   transform_.spectrum_columns = transform_.real ? settings.columns / 2 + 1 : settings.columns;
-  transform_.spectrum_pitch = pitch_for(transform_.spectrum_columns, settings.single_precision ? 4 : 8);
+  transform_.spectrum_pitch =
+      pitch_for(transform_.spectrum_columns, settings.single_precision ? 4 : 8);
   settings.single_precision ? build(context, single_) : build(context, double_);
 
   const Band* bands = bands_.data();
@@ -72,18 +109,35 @@ void Plan::build(Context& context, Numbers<Real>& numbers) {
   auto& weights = numbers.weights;
   weights.reserve(weights_to_expect(settings_));
   weights.resize(kBandColumns);
+  runs_.reserve(weights.capacity() / kUsualRun);
 
-  const std::vector<int> directions = directions_of(settings_);
-  Index in_scale = 0;
-  const auto add_wedge = [&](int scale, const Window& window) {
-    in_scale = !blocks_.empty() && blocks_.back().scale == scale ? in_scale + 1 : 0;
-    blocks_.push_back({scale, window.rows, window.columns, size_,
-                       edge_angle(in_scale, directions[scale]), noise_level(window)});
-    wedges_.push_back({ffts.of_length(window.rows), ffts.of_length(window.columns), size_, {}});
-    add_runs(window, weights);
-    size_ += window.rows * window.columns;
-  };
-  tile_spectrum(context, settings_.rows, settings_.columns, directions, transform_.real, add_wedge);
+  for (int scale = 0; scale < settings_.scales; ++scale) {
+    const int directions = directions_at(settings_, scale);
+    std::vector<Window> windows = windows_at(context, settings_, scale);
+    std::vector<Index> first_weights;
+    for (int i = 0; i < int(windows.size()); ++i) {
+      context.checkpoint();
+      Window& window = windows[i];
+      blocks_.push_back({scale, window.rows, window.columns, size_, edge_angle(i, directions),
+                         noise_level(window)});
+      wedges_.push_back({ffts.of_length(window.rows), ffts.of_length(window.columns), size_, {}});
+      size_ += window.rows * window.columns;
+
+      // A mirror image has the same weights, if its segments are taken in the same order. Rounding
+      // can give one of the two an extra sample at its very edge.
+      const int mirror = mirror_of(i, directions);
+      const bool shared = mirror < i && are_mirror_images(windows[mirror], window);
+      if (shared) {
+        window.segments = windows[mirror].segments;
+        for (Window::Segment& segment : window.segments) segment.y = -segment.y;
+      }
+      first_weights.push_back(shared ? first_weights[mirror] : Index(weights.size()));
+      const std::vector<Cuts> bands = cut_into_bands(window, settings_, transform_);
+      add_bands(bands, first_weights[i]);
+      if (!shared) append_weights(window, bands, settings_, weights);
+      window.values = std::vector<double>();
+    }
+  }
 
   bands_.push_back({Index(runs_.size()), Index(weights.size())});
   weights.resize(weights.size() + kBandColumns);
@@ -92,41 +146,12 @@ void Plan::build(Context& context, Numbers<Real>& numbers) {
   transform_.across = ffts.of_length(settings_.columns);
 }
 
-// Cuts a window's segments wherever a band, the wedge or the stored spectrum ends.
-template <class Real>
-void Plan::add_runs(const Window& window, std::vector<Real>& weights) {
-  const Index rows = settings_.rows, columns = settings_.columns;
-  const Index stored = transform_.spectrum_columns, pitch = transform_.spectrum_pitch;
-  std::vector<std::vector<std::pair<Run, const double*>>> by_band(bands_in(window.columns));
-  const double* values = window.values.data();
-  for (auto [y, x, left] : window.segments) {
-    const int32_t row = int32_t(modulo(y, window.rows));
-    const Index own_row = modulo(y, rows) * pitch, opposite_row = modulo(-y, rows) * pitch;
-    while (left > 0) {
-      const Index from = modulo(x, columns), to = modulo(x, window.columns);
-      const Index begin = to % kBandColumns;
-      const bool mirrored = from >= stored;
-      const Index length = std::min(
-          {left, kBandColumns - begin, window.columns - to, (mirrored ? columns : stored) - from});
-      const Index frequency =
-          mirrored ? opposite_row + (columns - from) + begin : own_row + from - begin;
-      const Run run{frequency, row, uint8_t(begin), uint8_t(begin + length), mirrored};
-      by_band[to / kBandColumns].emplace_back(run, values);
-      values += length;
-      x += length;
-      left -= length;
-    }
-  }
-
-  // Both of the FFTs that a frequency goes through are made unitary here.
-  const double unitary = 1 / std::sqrt(double(rows * columns) * window.rows * window.columns);
-  Index next = weights.size();
-  weights.resize(next + window.values.size());
-  for (const auto& band : by_band) {
-    bands_.push_back({Index(runs_.size()), next});
-    for (const auto& [run, own] : band) {
-      runs_.push_back(run);
-      for (int i = 0; i < run.end - run.begin; ++i) weights[next++] = Real(own[i] * unitary);
+void Plan::add_bands(const std::vector<Cuts>& bands, Index first_weight) {
+  for (const Cuts& cuts : bands) {
+    bands_.push_back({Index(runs_.size()), first_weight});
+    for (const Cut& cut : cuts) {
+      runs_.push_back(cut.run);
+      first_weight += cut.run.end - cut.run.begin;
     }
   }
 }

@@ -59,7 +59,8 @@ void run_in_range(Context& context, const Transform& plan, Kernel* kernel, const
   multiply(context, result, size(output), std::ilogb(largest));
   if (!all_finite(result, size(output))) {
     const std::string dtype = plan.single_precision ? "float32" : "float64";
-    throw std::invalid_argument("the result would overflow " + dtype + "; scale the " + name + " down");
+    throw std::invalid_argument("the result would overflow " + dtype + "; scale the " + name +
+                                " down");
   }
 }
 

@@ -78,9 +78,8 @@ template <class Real, class Take>
   }
   for (; x < from.width; x += kSide) {
     const Index left = from.width - x;
-    unroll<kSide>([&](auto y) {
-      tile[y] = y < from.rows ? load_first(from.row(y) + x, left) : Vec<Real>{};
-    });
+    unroll<kSide>(
+        [&](auto y) { tile[y] = y < from.rows ? load_first(from.row(y) + x, left) : Vec<Real>{}; });
     transpose(tile);
     unroll<kSide>([&](auto i) {
       if (i < left) take(x + i, tile[i]);

@@ -50,7 +50,8 @@ static constexpr Index lowest_frequency(const Run& run) {
 }
 
 struct Band {
-  Index first_run, first_weight;  // the next band's are where this one's end
+  Index first_run;  // the next band's is where its runs end
+  Index first_weight;
 };
 
 struct Wedge {

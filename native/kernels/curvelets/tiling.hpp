@@ -1,11 +1,10 @@
 // The frequency tiling of the curvelet transform by wrapping; docs/curvelets.md has the formulas.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "imkern/context.hpp"
-#include "imkern/view.hpp"
+#include "imkern/curvelet_settings.hpp"
 
 namespace imkern::curvelets {
 
@@ -19,10 +18,16 @@ struct Window {
   Index rows = 0, columns = 0;  // of the rectangle that it is wrapped onto
 };
 
-// Calls `take` with each window, coarsest scale first. `directions` holds the number of wedges round
-// the full circle at each scale: 1 at the coarsest, 1 for wavelets at the finest, else a multiple of
-// 4. A real tiling keeps the first half of each circle.
-void tile_spectrum(Context& context, Index rows, Index columns, const std::vector<int>& directions,
-                   bool real, const std::function<void(int scale, const Window&)>& take);
+// The number of wedges round the full circle at a scale: 1 at the coarsest, and for wavelets.
+int directions_at(const CurveletSettings& settings, int scale);
+
+// The windows of one scale. A real plan keeps the first half of the circle.
+std::vector<Window> windows_at(Context& context, const CurveletSettings& settings, int scale);
+
+// The number of the window that is the mirror image of this one, upside down.
+int mirror_of(int window, int directions);
+
+// Whether each segment of one has its mirror image in the other, and they wrap alike.
+bool are_mirror_images(const Window& a, const Window& b);
 
 }  // namespace imkern::curvelets

@@ -90,8 +90,9 @@ class Tiler {
       const bool upright = std::abs(v) >= std::abs(u);
       const double position = (upright ? 1 - u / v : 3 + v / u) * directions / 8 - 0.5;
       const int before = int(std::floor(position));
-      const int first = (before + directions + ((upright ? v > 0 : u < 0) ? half : 0)) % directions;
-      const int second = (first + 1) % directions;
+      const int turned = before + ((upright ? v > 0 : u < 0) ? half : 0);
+      const int first = turned < 0 ? directions - 1 : turned;
+      const int second = first + 1 < directions ? first + 1 : 0;
       if (first >= kept && second >= kept) return;
       const double angle = turn(position - before);
       const double falling = std::cos(angle), rising = std::sin(angle);
@@ -105,7 +106,8 @@ class Tiler {
  private:
   std::vector<Window> whole_ring(double inner, double outer) {
     std::vector<Window> windows(1);
-    scan_ring(inner, outer, [&](Index y, Index x, double radial) { add_sample(windows[0], y, x, radial); });
+    scan_ring(inner, outer,
+              [&](Index y, Index x, double radial) { add_sample(windows[0], y, x, radial); });
     return windows;
   }
 
@@ -131,7 +133,7 @@ class Tiler {
       context_.checkpoint();
       for (const Sample& x : across) {
         const double low = y.inner * x.inner;
-        const double radial = y.outer * x.outer * std::sqrt(1 - low * low);
+        const double radial = y.outer * x.outer * (low == 0 ? 1 : std::sqrt(1 - low * low));
         if (radial > 0) body(y.k, x.k, radial);
       }
     }
@@ -144,20 +146,33 @@ class Tiler {
 
 }  // namespace
 
-void tile_spectrum(Context& context, Index rows, Index columns, const std::vector<int>& directions,
-                   bool real, const std::function<void(int scale, const Window&)>& take) {
-  const int scales = int(directions.size());
-  Tiler tiler(context, rows, columns, real);
-  for (int scale = 0; scale < scales; ++scale) {
-    const double cutoff = std::ldexp(1.0 / 3, scale + 1 - scales);
-    std::vector<Window> windows = scale == 0 ? tiler.coarse(cutoff)
-        : directions[scale] == 1 ? tiler.wavelets(cutoff / 2) : tiler.curvelets(cutoff, directions[scale]);
-    for (Window& window : windows) {
-      context.checkpoint();
-      take(scale, window);
-      window = {};
-    }
-  }
+int directions_at(const CurveletSettings& settings, int scale) {
+  const bool wavelets = settings.finest_wavelets && scale == settings.scales - 1;
+  return scale == 0 || wavelets ? 1 : settings.angles << scale / 2;
+}
+
+std::vector<Window> windows_at(Context& context, const CurveletSettings& settings, int scale) {
+  Tiler tiler(context, settings.rows, settings.columns, !settings.complex_images);
+  const double cutoff = std::ldexp(1.0 / 3, scale + 1 - settings.scales);
+  const int directions = directions_at(settings, scale);
+  if (scale == 0) return tiler.coarse(cutoff);
+  return directions == 1 ? tiler.wavelets(cutoff / 2) : tiler.curvelets(cutoff, directions);
+}
+
+// Upside down, the first window of the top is the last of the bottom, and the order is reversed.
+int mirror_of(int window, int directions) {
+  return (directions / 4 * 3 - 1 - window + directions) % directions;
+}
+
+bool are_mirror_images(const Window& a, const Window& b) {
+  using Segment = Window::Segment;
+  std::vector<Segment> flipped = a.segments;
+  std::stable_sort(flipped.begin(), flipped.end(), [](auto& s, auto& t) { return s.y > t.y; });
+  const auto mirrors = [](const Segment& s, const Segment& t) {
+    return s.y == -t.y && s.x == t.x && s.length == t.length;
+  };
+  return a.columns == b.columns &&
+         std::equal(flipped.begin(), flipped.end(), b.segments.begin(), b.segments.end(), mirrors);
 }
 
 }  // namespace imkern::curvelets

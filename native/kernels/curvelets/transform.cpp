@@ -45,8 +45,8 @@ class Job {
         nanoseconds_(0.2 * sizeof(Real) * size(coefficients)),
         image_width_(plan.across->length * (plan.real ? 1 : 2)),
         groups_{plan.down->length, 2 * kLanes<Real>},
-        storage_(2 * (plan.down->length * plan.spectrum_pitch + 2 * kBandColumns)),
-        spectrum_{storage_.data() + 2 * kBandColumns, plan.down->length, 2 * plan.spectrum_columns,
+        storage_(2 * plan.down->length * plan.spectrum_pitch + 2 * kMargin),
+        spectrum_{storage_.data() + kMargin, plan.down->length, 2 * plan.spectrum_columns,
                   2 * plan.spectrum_pitch},
         bands_(bands_in(plan.spectrum_columns)),
         largest_(groups_.count()) {}
@@ -56,27 +56,25 @@ class Job {
     const Index count = first_wedge + plan_.wedge_count;
     Progress progress(context_, count);
     parallel_region(context_, count, nanoseconds_, [&](Tasks& tasks) {
-      Passes<Real> passes(context_);
-      Reader<Real> reader(image, groups_.size(0) * image_width_);
-      Buffer<Real> scratch;
-      for (Index task; tasks.next(task); progress.finish(task)) {
-        if (task < first_band) {
-          rows_to_frequencies(passes, reader, task);
-        } else if (task < first_wedge) {
-          progress.wait_for(first_band);
-          passes.columns(*plan_.down, kToFrequencies, spectrum_, task - first_band);
-        } else {
-          progress.wait_for(first_wedge);
-          // The largest wedges go first, so that the workers finish together.
-          const Wedge& wedge = plan_.wedges[count - 1 - task];
-          const Matrix<Real> block = block_of(wedge);
-          // Scratch is quicker than memory that is new to the cache, but only a little is taken.
-          const bool small = block.rows * block.width * Index(sizeof(Real)) <= kMostScratchBytes;
-          const Matrix<Real> between = small ? scratch_like(block, scratch) : block;
-          passes.columns_from_spectrum(plan_, wedge, spectrum_.data, between);
-          passes.rows(*wedge.across, kToSamples, between, block);
-        }
-      }
+      Worker worker(context_, tasks, progress);
+      worker.until(first_band, [&](Passes<Real>& passes, Index group) {
+        rows_to_frequencies(passes, image, group);
+      });
+      worker.until(first_wedge, [&](Passes<Real>& passes, Index band) {
+        progress.wait_for(first_band);
+        passes.columns(*plan_.down, kToFrequencies, spectrum_, band);
+      });
+      // The largest wedges go first, so that the workers finish together.
+      worker.until(count, [&](Passes<Real>& passes, Index number) {
+        const Wedge& wedge = plan_.wedges[plan_.wedge_count - 1 - number];
+        const Matrix<Real> block = block_of(wedge);
+        // Scratch is quicker than memory that is new to the cache, but only a little is taken.
+        const bool small = block.rows * block.width * Index(sizeof(Real)) <= kMostScratchBytes;
+        const Matrix<Real> between = small ? passes.scratch_like(block) : block;
+        progress.wait_for(first_wedge);
+        passes.columns_from_spectrum(plan_, wedge, spectrum_.data, between);
+        passes.rows(*wedge.across, kToSamples, between, block);
+      });
     });
     return largest_magnitude(largest_.data(), largest_.size());
   }
@@ -85,36 +83,66 @@ class Job {
     const Index first_turn = groups_.count(), first_band = first_turn + plan_.wedge_count;
     const Index first_group = first_band + bands_, count = first_group + groups_.count();
     Progress progress(context_, count);
-    fill(storage_.data(), 2 * kBandColumns, Real(0));
-    fill(storage_.end() - 2 * kBandColumns, 2 * kBandColumns, Real(0));
+    fill(storage_.data(), kMargin, Real(0));
+    fill(storage_.end() - kMargin, kMargin, Real(0));
     parallel_region(context_, count, nanoseconds_, [&](Tasks& tasks) {
-      Passes<Real> passes(context_);
-      Buffer<Real> scratch;
-      for (Index task; tasks.next(task); progress.finish(task)) {
-        if (task < first_turn) {
-          fill(spectrum_.row(groups_.begin(task)), groups_.size(task) * spectrum_.pitch, Real(0));
-        } else if (task < first_band) {
-          const Turn& turn = plan_.turns[task - first_turn];
-          const Wedge& wedge = plan_.wedges[turn.wedge];
-          const Matrix<Real> block = block_of(wedge), between = scratch_like(block, scratch);
-          passes.rows(*wedge.across, kToFrequencies, block, between);
-          progress.wait_for(first_turn + turn.after);
-          passes.columns_to_spectrum(plan_, wedge, between, spectrum_.data);
-        } else if (task < first_group) {
-          progress.wait_for(first_band);
-          passes.columns(*plan_.down, kToSamples, spectrum_, task - first_band);
-        } else {
-          progress.wait_for(first_group);
-          rows_to_samples(passes, image, task - first_group);
-        }
-      }
+      Worker worker(context_, tasks, progress);
+      worker.until(first_turn, [&](Passes<Real>&, Index group) {
+        fill(spectrum_.row(groups_.begin(group)), groups_.size(group) * spectrum_.pitch, Real(0));
+      });
+      worker.until(first_band, [&](Passes<Real>& passes, Index number) {
+        const Turn& turn = plan_.turns[number];
+        const Wedge& wedge = plan_.wedges[turn.wedge];
+        const Matrix<Real> block = block_of(wedge), between = passes.scratch_like(block);
+        passes.rows(*wedge.across, kToFrequencies, block, between);
+        progress.wait_for(first_turn + turn.after);
+        passes.columns_to_spectrum(plan_, wedge, between, spectrum_.data);
+      });
+      worker.until(first_group, [&](Passes<Real>& passes, Index band) {
+        progress.wait_for(first_band);
+        passes.columns(*plan_.down, kToSamples, spectrum_, band);
+      });
+      worker.until(count, [&](Passes<Real>& passes, Index group) {
+        progress.wait_for(first_group);
+        rows_to_samples(passes, image, group);
+      });
     });
     return largest_magnitude(largest_.data(), largest_.size());
   }
 
  private:
-  void rows_to_frequencies(Passes<Real>& passes, Reader<Real>& reader, Index group) {
+  static constexpr Index kMargin = 2 * kBandColumns;
+
+  // One thread's way through the steps.
+  class Worker {
+   public:
+    Worker(Context& context, Tasks& tasks, Progress& progress)
+        : context_(context), tasks_(tasks), progress_(progress) {
+      tasks_.next(task_);
+    }
+
+    // Calls `body(passes, number within the step)` for each task that this thread gets before task
+    // `end`. The passes' scratch memory lasts for the one step.
+    template <class Body>
+    void until(Index end, const Body& body) {
+      Passes<Real> passes(context_);
+      for (; task_ < end; tasks_.next(task_)) {
+        body(passes, task_ - start_of_step_);
+        progress_.finish(task_);
+      }
+      start_of_step_ = end;
+    }
+
+   private:
+    Context& context_;
+    Tasks& tasks_;
+    Progress& progress_;
+    Index task_, start_of_step_ = 0;
+  };
+
+  void rows_to_frequencies(Passes<Real>& passes, const View& image, Index group) {
     const Index first = groups_.begin(group), rows = groups_.size(group);
+    Reader<Real> reader(image, rows * image_width_);
     const Real* pixels = reader.read(first * image_width_, rows * image_width_);
     largest_[group] = largest_magnitude(pixels, rows * image_width_);
     const Matrix<Real> from{const_cast<Real*>(pixels), rows, image_width_, image_width_};
@@ -135,12 +163,6 @@ class Job {
   Matrix<Real> block_of(const Wedge& wedge) const {
     const Index width = 2 * wedge.across->length;
     return {coefficients_ + 2 * wedge.first_coefficient, wedge.down->length, width, width};
-  }
-
-  static Matrix<Real> scratch_like(const Matrix<Real>& block, Buffer<Real>& scratch) {
-    const Index pitch = 2 * pitch_for(block.width / 2, sizeof(Real));
-    scratch.reset(block.rows * pitch);
-    return {scratch.data(), block.rows, block.width, pitch};
   }
 
   Context& context_;

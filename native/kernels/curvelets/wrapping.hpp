@@ -38,7 +38,8 @@ template <class Real, class Body>
   for (const Run* next = plan.runs + band->first_run; next < end; ++next) {
     const Run run = *next;
     if (end - next > kRunsAhead) {
-      prefetch(spectrum, lowest_frequency(next[kRunsAhead]) * kPairBytes, kBandColumns * kPairBytes + 1);
+      prefetch(spectrum, lowest_frequency(next[kRunsAhead]) * kPairBytes,
+               kBandColumns * kPairBytes + 1);
     }
     prefetch(weights, kWeightBytesAhead, kBandColumns * sizeof(Real));
     const auto visit_strips = [&](auto mirrored) {

@@ -1,4 +1,4 @@
-"""`parallel_for` for work that Python drives: SciPy's FFTs and Numba's kernels release the GIL."""
+"""`parallel_for` for work that Python drives: NumPy's sorts and Numba's kernels release the GIL."""
 
 from collections.abc import Callable, Sequence
 from threading import Thread

@@ -5,7 +5,7 @@ from ._api import Curvelet as Curvelet
 
 
 class _Task:
-    """A part of such a pickled plan that is not needed: plans are made again from their settings."""
+    """A part of such a pickle that is not needed: a plan is made again from its settings."""
 
     def __new__(cls, *fields: object) -> "_Task":
         return super().__new__(cls)

@@ -88,7 +88,7 @@ def _shapes(wedges: tuple[tuple[Wedge, ...], ...]) -> list[tuple[int, int]]:
 
 
 def check_denoise(
-    image: ArrayLike, sigma: float | None, threshold: float, channel_axis: ChannelAxis
+    image: ArrayLike, sigma: float | None, noise: str, threshold: float, channel_axis: ChannelAxis
 ) -> tuple[Array, int | None, float | None, float]:
     """Return the channels, the image's axis of them if it has one, sigma, and the threshold.
 
@@ -105,7 +105,10 @@ def check_denoise(
         raise ValueError(
             "image holds NaN or infinity; interpolate those pixels from their neighbours"
         )
-    if sigma is None and min(channels.shape[1:]) < 3:
+    colored = choice(noise, "noise", ("white", "colored")) == "colored"
+    if colored and sigma is not None:
+        raise ValueError('noise="colored" finds a level for each wedge by itself; leave sigma out')
+    if not colored and sigma is None and min(channels.shape[1:]) < 3:
         raise ValueError("sigma must be given for an image with a side under 3 pixels")
     return (
         channels.astype("f4" if pixels.dtype == "f4" else "f8", copy=False),

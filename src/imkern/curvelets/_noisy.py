@@ -7,8 +7,10 @@ import numpy as np
 
 from .._core.arrays import Array
 from ._args import check_result
+from ._white_noise import cosines, estimate_sigma
 
 MARGIN = 16  # mirrored round the image, since the transform is periodic
+BEYOND_ANY_COEFFICIENT = 1e9  # in the planes' unit; its square still fits float32
 _STRIP_VALUES = 2**16  # mixed at one time, so that they stay in the cache for every channel
 
 
@@ -33,17 +35,15 @@ def prepare(channels: Array, sigma: float | None, threshold: float) -> Noisy:
     # Squares of coefficients then neither overflow nor vanish.
     unit = 2.0 ** min(math.frexp(largest)[1], np.finfo(planes.dtype).maxexp - 1)
     planes /= unit
-    noise = _estimate_noise(planes) if sigma is None else sigma / unit
+    noise = estimate_sigma(planes) if sigma is None else sigma / unit
 
     # An orthogonal cosine transform gathers what the channels share, and leaves the noise white.
-    count = len(planes)
-    mixing = np.cos(np.outer(np.arange(count), np.arange(count) + 0.5) * np.pi / count)
-    mixing /= np.linalg.norm(mixing, axis=1, keepdims=True)
+    mixing = cosines(len(planes))
     margins = [
         (MARGIN, _fast_length(side + 2 * MARGIN) - side - MARGIN) for side in channels.shape[1:]
     ]
     padded = np.pad(_mix(mixing, planes), [(0, 0), *margins], "symmetric")
-    limit = threshold and min(noise * threshold, 1e9)
+    limit = threshold and min(noise * threshold, BEYOND_ANY_COEFFICIENT)
     return Noisy(padded, limit, mixing, unit, channels.shape[1:])
 
 
@@ -61,10 +61,3 @@ def _fast_length(length: int) -> int:
     while 30**40 % length:
         length += 1
     return length
-
-
-def _estimate_noise(planes: Array) -> float:
-    """From the median second difference along both axes, which smooth shading doesn't reach."""
-    detail = np.abs(np.diff(np.diff(planes, 2, axis=1), 2, axis=2))
-    # Exact zeros are mostly clipped or filled areas, which have no noise.
-    return float(np.median(detail[detail > 0])) / 6 / 0.6745 if detail.any() else 0.0

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Array
-from ._picture import lay_out
+from ._results_picture import lay_out
 
 
 class Wedge(NamedTuple):

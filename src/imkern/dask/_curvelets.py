@@ -14,6 +14,7 @@ def curvelet_denoise(
     image: ArrayLike,
     sigma: float | None = None,
     *,
+    noise: str = "white",
     threshold: float = 1.2,
     channel_axis: ChannelAxis = ...,
     workers: int | None = None,
@@ -26,6 +27,7 @@ def curvelet_denoise(
     denoise = partial(
         kernels.curvelet_denoise,
         sigma=sigma,
+        noise=noise,
         threshold=threshold,
         channel_axis=channel_axis,
         workers=threads(workers),

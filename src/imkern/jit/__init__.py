@@ -6,4 +6,12 @@
 from ._curvelets import curvelet_forward, curvelet_inverse
 from ._kernels import assign, glcm, histogram, hsv_histogram, reconstruct
 
-__all__ = ["assign", "curvelet_forward", "curvelet_inverse", "glcm", "histogram", "hsv_histogram", "reconstruct"]
+__all__ = [
+    "assign",
+    "curvelet_forward",
+    "curvelet_inverse",
+    "glcm",
+    "histogram",
+    "hsv_histogram",
+    "reconstruct",
+]

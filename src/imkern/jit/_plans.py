@@ -47,13 +47,13 @@ for _name in ("address", *_FIELDS):
     make_attribute_wrapper(PlanType, _name, _name)
 
 
-@overload_attribute(PlanType, "dtype")
+@overload_attribute(PlanType, "dtype", strict=False)
 def _dtype(plan: PlanType) -> Any:
     dtype = from_dtype(plan.image_dtype)
     return lambda plan: np.dtype(dtype)
 
 
-@overload_attribute(PlanType, "coefficient_dtype")
+@overload_attribute(PlanType, "coefficient_dtype", strict=False)
 def _coefficient_dtype(plan: PlanType) -> Any:
     dtype = from_dtype(np.result_type(plan.image_dtype, np.complex64))
     return lambda plan: np.dtype(dtype)
