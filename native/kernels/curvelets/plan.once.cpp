@@ -31,8 +31,8 @@ double noise_level(const Window& window) {
 // Runs are longer than this on average, in all but small plans.
 constexpr Index kUsualRun = 8;
 
-// A little more than the windows hold, so that the weights are never copied as they grow. The rings
-// reach 2/3 of a cycle a pixel each way, and 20/9 windows cover a pixel's worth of that on average.
+// Enough that the weights are never copied as they grow. A real plan's windows hold about 2.2
+// samples for each pixel, and a complex one's twice that.
 Index weights_to_expect(const CurveletSettings& settings) {
   const Index pixels = (settings.rows + 2) * (settings.columns + 2);
   return pixels * (settings.complex_images ? 14 : 7) / 3;

@@ -75,6 +75,7 @@ class Job {
         passes.columns_from_spectrum(plan_, wedge, spectrum_.data, between);
         passes.rows(*wedge.across, kToSamples, between, block);
       });
+      progress.wait_for(count);  // awake, which is quicker than sleeping until the team is done
     });
     return largest_magnitude(largest_.data(), largest_.size());
   }
@@ -106,6 +107,7 @@ class Job {
         progress.wait_for(first_group);
         rows_to_samples(passes, image, group);
       });
+      progress.wait_for(count);  // awake, which is quicker than sleeping until the team is done
     });
     return largest_magnitude(largest_.data(), largest_.size());
   }
