@@ -35,6 +35,9 @@ cdef extern from "imkern/kernels.hpp" nogil:
     void run_measure_boxes "imkern::active_kernels().measure_boxes"(
         cpp.Context&, PointTree
     ) except +
+    double run_mean_variance "imkern::active_kernels().mean_variance"(
+        cpp.Context&, PointTree
+    ) except +
     Index run_sum_by_boxes "imkern::active_kernels().sum_by_boxes"(
         cpp.Context&, PointTree, View, View
     ) except +
@@ -131,15 +134,24 @@ def measure_boxes(tree, int workers):
         run_measure_boxes(call.context[0], tree_)
 
 
+def mean_variance(tree, int workers):
+    call = Call(workers)
+    cdef PointTree tree_ = borrow_tree(call, tree)
+    cdef double result
+    with nogil:
+        result = run_mean_variance(call.context[0], tree_)
+    return result
+
+
 def sum_by_boxes(tree, centers, sums, int workers):
     call = Call(workers)
     cdef PointTree tree_ = borrow_tree(call, tree)
     cdef View centers_ = call.read(centers)
     cdef View sums_ = call.write(sums)
-    cdef Index measured
+    cdef Index comparisons
     with nogil:
-        measured = run_sum_by_boxes(call.context[0], tree_, centers_, sums_)
-    return measured
+        comparisons = run_sum_by_boxes(call.context[0], tree_, centers_, sums_)
+    return comparisons
 
 
 def seed_by_boxes(tree, draws, chosen, int workers):

@@ -77,6 +77,13 @@ class TestSums:
         found = everywhere(sums_by_tree, points, np.zeros((1, d)), weights, teams=(1,))
         assert (abs(found[0] - terms.sum(axis=0)) <= 1e-13 * abs(terms).sum(axis=0)).all()
 
+    @pytest.mark.parametrize("count", [1, 33, 140_001])
+    def test_the_variance_ignores_weights(self, rng, count):
+        points = rng.normal(1e4, [1, 5], (count, 2))
+        tree = _tree.plant(Points(points, rng.random(count)), False, 1)
+        found = everywhere(native.mean_variance, tree)
+        assert found == pytest.approx(points.var(axis=0).mean(), rel=1e-12)
+
     @pytest.mark.parametrize(
         "make",
         [
@@ -164,6 +171,13 @@ class TestSeeding:
         expected = np.empty_like(chosen)
         native.seed_centers(Points(points), draws, expected, 1)
         np.testing.assert_array_equal(points[chosen], points[expected])
+
+    def test_a_leaf_may_have_many_owners(self, rng):
+        points = Points(rng.integers(0, 1000, (600, 5)))
+        draws, (chosen, expected) = rng.random((300, 7)), np.empty((2, 300), np.int64)
+        native.seed_by_boxes(_tree.plant(points, True, 1), draws, chosen, 1)
+        native.seed_centers(points, draws, expected, 1)
+        np.testing.assert_array_equal(chosen, expected)
 
     def test_the_draws_are_scikit_learns(self, astronaut):
         points = astronaut[::2, ::2].reshape(-1, 3) / 255

@@ -79,8 +79,11 @@ using SortPoints = TreeSize(Context&, const PointTree&);
 // Fills `families`. A point that is not finite makes some total of the last family so too.
 using MeasureBoxes = void(Context&, const PointTree&);
 
-// Fills `sums` as Assign does, though in another order of addition. Returns how many distances
-// from a point to a centre it took. No distance between the points and centres may overflow.
+// Returns the mean of the features' variances. Weights don't count.
+using MeanVariance = double(Context&, const PointTree&);
+
+// Fills `sums` as Assign does, though in another order of addition. Returns how many times it
+// compared a point with a centre. No distance between the points and centres may overflow.
 using SumByBoxes = Index(Context&, const PointTree&, const View& centers, const View& sums);
 
 // As SeedCenters, to within rounding. No distance between the points may overflow.
@@ -95,6 +98,7 @@ using SeedByBoxes = void(Context&, const PointTree&, const View& draws, const Vi
   X(SeedCenters, seed_centers)       \
   X(SortPoints, sort_points)         \
   X(MeasureBoxes, measure_boxes)     \
+  X(MeanVariance, mean_variance)     \
   X(SumByBoxes, sum_by_boxes)        \
   X(SeedByBoxes, seed_by_boxes)
 

@@ -148,7 +148,7 @@ def kmeans(
     tree = tree_if_it_pays(picture, problem.k, problem.max_iter, seeding, threads)
     starts = draw_starts(problem, tree, threads)
     tree = tree and tree._replace(origins=None)  # makes room for the labels
-    least_shift = problem.tol and problem.tol * mean_variance(picture, threads)
+    least_shift = problem.tol and problem.tol * mean_variance(picture, tree, threads)
     runs = (lloyd(problem, tree, start, least_shift, threads) for start in starts)
     best = min(runs, key=lambda run: run.inertia)
     if picture.masked:

@@ -110,7 +110,9 @@ def moments(points: Points, workers: int) -> tuple[Array, float]:
     return mean[0], inertia(plain, mean, labels, workers)
 
 
-def mean_variance(points: Points, workers: int) -> float:
+def mean_variance(points: Points, tree: Tree | None, workers: int) -> float:
+    if tree is not None:
+        return native.mean_variance(tree, workers)
     return moments(points, workers)[1] / (points.n * points.features)
 
 

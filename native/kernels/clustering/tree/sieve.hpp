@@ -7,19 +7,13 @@
 //     |M - C|² - |M - F|² - swing,      swing = Σ |C - F| × the box's width, over the features.
 //
 // If that is above zero by more than rounding could hide, C can neither win nor tie anywhere in the
-// box, nor in the boxes within it. A walk down the tree so carries ever fewer candidates.
+// box, nor in the boxes within it.
 #pragma once
 
 #include "kernels/clustering/tree/tree.hpp"
 
 namespace imkern {
 namespace {
-
-// Some centres' numbers, in rising order.
-struct Candidates {
-  const int32_t* numbers;
-  Index count;
-};
 
 // A double for each box of a family.
 struct PerBox {
@@ -32,10 +26,8 @@ struct PerBox {
 template <class Features>
 class Sieve {
  public:
-  // Finds the favourites. `distances` gets each candidate's distances to the boxes' middles.
-  Sieve(const Family& family, Features features, const double* centers, Candidates candidates,
-        PerBox* distances)
-      : features_(features) {
+  // The boxes have no favourites until some are offered or appointed.
+  Sieve(const Family& family, Features features) : features_(features) {
     PerBox diagonal{};
     for_each_feature(features_, [&](Index f) {
       unroll<kFamilyVectors>([&](auto p) {
@@ -53,21 +45,39 @@ class Sieve {
       least_[p] = splat(kInfinity);
       numbers_[p] = Masks{};
     });
-    for (Index i = 0; i < candidates.count; ++i) {
-      const int64_t number = candidates.numbers[i];
-      const double* center = centers + number * features_;
-      const PerBox found = distances[i] = to_middles(center);
-      unroll<kFamilyVectors>([&](auto p) {
-        const Masks nearer = found[p] < least_[p];
-        least_[p] = min(found[p], least_[p]);
-        numbers_[p] = nearer ? splat(number) : numbers_[p];
-        for_each_feature(features_, [&](Index f) {
-          favourite_[f][p] = nearer ? splat(center[f]) : favourite_[f][p];
-        });
-      });
-    }
   }
 
+  // Makes a centre the favourite wherever it is the nearest yet. Returns its `to_middles`.
+  PerBox offer(int64_t number, const double* centers) {
+    const double* center = centers + number * features_;
+    const PerBox distances = to_middles(center);
+    unroll<kFamilyVectors>([&](auto p) {
+      const Masks nearer = distances[p] < least_[p];
+      least_[p] = min(distances[p], least_[p]);
+      numbers_[p] = nearer ? splat(number) : numbers_[p];
+      for_each_feature(features_, [&](Index f) {
+        favourite_[f][p] = nearer ? splat(center[f]) : favourite_[f][p];
+      });
+    });
+    return distances;
+  }
+
+  // Makes these centres the favourites. The tests hold for any, but the nearest rule out the most.
+  void appoint(const int32_t* numbers, const double* centers) {
+    least_ = PerBox{};
+    for_each_feature(features_, [&](Index f) {
+      unroll<kFamilyVectors>([&](auto p) {
+        Doubles coordinates;
+        unroll<kDoubles>([&](auto lane) {
+          coordinates[lane.value] = centers[numbers[p * kDoubles + lane] * features_ + f];
+        });
+        favourite_[f][p] = coordinates;
+        least_[p] += (middle_[f][p] - coordinates) * (middle_[f][p] - coordinates);
+      });
+    });
+  }
+
+  // The number of the favourite among those offered.
   Index favourite(Index box) const { return numbers_[box / kDoubles][box % kDoubles]; }
 
   PerBox to_middles(const double* center) const {
@@ -93,11 +103,18 @@ class Sieve {
   }
 
   // A bit for each box throughout which this centre is nearer than the favourite, rounding apart.
-  uint32_t beats_favourite(const double* center, const PerBox& distances) const {
+  uint32_t nearer_throughout(const double* center, const PerBox& distances) const {
     const PerBox swings = swing(center);
     uint32_t won = 0;
     unroll<kFamilyVectors>(
         [&](auto p) { won |= lanes_above(least_[p], distances[p] + swings[p]) << p * kDoubles; });
+    return won;
+  }
+
+  uint32_t nearer_to_middle(const PerBox& distances) const {
+    uint32_t won = 0;
+    unroll<kFamilyVectors>(
+        [&](auto p) { won |= lanes_above(least_[p], distances[p]) << p * kDoubles; });
     return won;
   }
 
@@ -125,77 +142,6 @@ class Sieve {
   PerBox middle_[kRoom], width_[kRoom], favourite_[kRoom];
   PerBox least_, slack_;  // the favourite's distance to the middle, and the allowance for rounding
   Masks numbers_[kFamilyVectors];
-};
-
-// One thread's walks down a tree, for up to `most` centres.
-template <class Features>
-class Walker {
- public:
-  Walker(Context& context, const Tree& tree, Features features, const double* centers, Index most)
-      : context_(context),
-        tree_(tree),
-        features_(features),
-        centers_(centers),
-        most_(most),
-        distances_(most),
-        reaches_(tree.levels() * most),
-        lists_(tree.levels() * most) {}
-
-  // For this family, and each that is reached below it, `choose(family, sieve, contested)` returns
-  // a bit for each box to open. `contested` has one for each box that has several candidates.
-  // `at_leaf(begin, end, candidates)` gets the points of each leaf that is opened.
-  template <class Choose, class AtLeaf>
-  [[gnu::noinline]] void walk(const Family& family, Candidates candidates, const Choose& choose,
-                              const AtLeaf& at_leaf, Index depth = 0) {
-    if ((sifted_ += candidates.count) > kSiftsPerCheckpoint) context_.checkpoint(), sifted_ = 0;
-    uint8_t* reaches = &reaches_[depth * most_];
-    int32_t* list = &lists_[depth * most_];
-    const uint32_t opened = sift(family, candidates, reaches, choose);
-    for_each_bit(opened, [&](Index box) {
-      Index count = 0;
-      for (Index i = 0; i < candidates.count; ++i) {
-        list[count] = candidates.numbers[i];
-        count += reaches[i] >> box & 1;
-      }
-      const Index number = family.eldest + box;
-      if (number < tree_.leaves) {
-        at_leaf(tree_.starts[number], tree_.starts[number + 1], Candidates{list, count});
-      } else {
-        walk(tree_.family_in(number), {list, count}, choose, at_leaf, depth + 1);
-      }
-    });
-  }
-
- private:
-  // Each candidate that is sifted may then be measured against eight long leaves.
-  static constexpr Index kSiftsPerCheckpoint = 2048;
-
-  // Fills `reaches` with the boxes in which each candidate may win, and returns those to open.
-  template <class Choose>
-  [[gnu::flatten]] uint32_t sift(const Family& family, Candidates candidates,
-                                 uint8_t* __restrict reaches, const Choose& choose) {
-    const double* centers = centers_;
-    PerBox* distances = distances_.data();
-    const Sieve<Features> sieve(family, features_, centers, candidates, distances);
-    uint32_t reached = 0, contested = 0;
-    for (Index i = 0; i < candidates.count; ++i) {
-      const uint32_t boxes =
-          sieve.may_win(centers + candidates.numbers[i] * features_, distances[i]);
-      reaches[i] = uint8_t(boxes);
-      contested |= reached & boxes;
-      reached |= boxes;
-    }
-    return choose(family, sieve, contested) & family.every_box();
-  }
-
-  Context& context_;
-  const Tree& tree_;
-  Features features_;
-  const double* centers_;
-  Index most_, sifted_ = 0;
-  Buffer<PerBox> distances_;
-  Buffer<uint8_t> reaches_;  // for each level
-  Buffer<int32_t> lists_;    // for each level, the candidates of the box that is open
 };
 
 }  // namespace

@@ -1,101 +1,109 @@
 // The sums of one step of Lloyd's algorithm, from a tree.
 //
-// A box that has only one candidate (see sieve.hpp) gives it its totals, and its points are never
-// read. That leaves the leaves on the borders between clusters, whose points are measured exactly
-// against the two or three centres that meet there.
+// A walk down the tree carries the centres that are still candidates (see sieve.hpp). A box that
+// has only one gives it its totals, and its points are never read. That leaves the leaves on the
+// borders between clusters, whose points choose between the few centres that meet there (see
+// border.hpp).
 #include "kernels/clustering/declarations.hpp"
+#include "kernels/clustering/tree/border.hpp"
 #include "kernels/clustering/tree/sieve.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
 
-// One thread's sums over the points of contested leaves.
+// One thread's walks.
 template <class Features>
-class BorderSums {
+class Walker {
  public:
-  BorderSums(const Fields& fields, Features features, const double* centers, Index clusters)
-      : fields_(fields),
+  Walker(Context& context, const Tree& tree, Features features, const double* centers,
+         Index clusters, double gap)
+      : context_(context),
+        tree_(tree),
         features_(features),
         centers_(centers),
-        sums_(clusters * (features + 1)),
-        touched_(clusters, false) {}
+        clusters_(clusters),
+        border_(tree.fields, features, centers, clusters, gap),
+        distances_(clusters),
+        reaches_(tree.levels() * clusters),
+        lists_(tree.levels() * clusters) {}
 
-  [[gnu::flatten]] void add_leaf(Index begin, Index end, Candidates candidates) {
-    for (Index i = 0; i < candidates.count; ++i) touch(candidates.numbers[i]);
-    for (Index first = begin; first < end; first += kHandPoints) {
-      Handful points(fields_, features_, first, end);
-      Winners winners;
-      find_winners(points, candidates, winners);
-      if (fields_.weighted) weigh(points);
-      for (Index i = 0; i < candidates.count; ++i) {
-        LaneSums* sums = &sums_[candidates.numbers[i] * (features_ + 1)];
-        for_each_feature(features_, [&](Index f) { add(points.values[f], winners, i, sums[f]); });
-        add(points.weights, winners, i, sums[features_]);
-      }
-    }
+  // Adds a family's points to the clusters' sums.
+  void add(const Family& family, Candidates candidates, double* sums) {
+    walk(family, candidates, 0, sums);
+    border_.drain(sums);
   }
 
-  // Adds these sums to a task's others, and starts again.
-  void drain(double* sums) {
-    for (const int32_t cluster : to_drain_) {
-      const Index row = cluster * (features_ + 1);
-      for (Index f = 0; f <= features_; ++f) sums[row + f] += sums_[row + f].total();
-      touched_[cluster] = false;
-    }
-    to_drain_.reset(0);
-  }
+  Index comparisons = 0;  // of a point with a centre
 
  private:
-  // For each point, a place in the list of candidates; -1 beyond the leaf.
-  using Winners = Masks[kHandVectors];
+  // Each candidate that is sifted may then be scored against eight long leaves.
+  static constexpr Index kSiftsPerCheckpoint = 2048;
 
-  // A task meets few of the clusters, so only their sums are cleared and drained.
-  void touch(int32_t cluster) {
-    if (touched_[cluster]) return;
-    touched_[cluster] = true;
-    to_drain_.push(cluster);
-    fill(&sums_[cluster * (features_ + 1)], features_ + 1, LaneSums{});
+  [[gnu::noinline]] void walk(const Family& family, Candidates candidates, Index depth,
+                              double* sums) {
+    if ((sifted_ += candidates.count) > kSiftsPerCheckpoint) context_.checkpoint(), sifted_ = 0;
+    uint8_t* reaches = &reaches_[depth * clusters_];
+    int32_t* list = &lists_[depth * clusters_];
+    for_each_bit(sift(family, candidates, reaches, sums), [&](Index i) {
+      Index count = 0;
+      for (Index c = 0; c < candidates.count; ++c) {
+        list[count] = candidates.numbers[c];
+        count += reaches[c] >> i & 1;
+      }
+      const Index box = family.eldest + i;
+      if (box >= tree_.leaves) return walk(tree_.family_in(box), {list, count}, depth + 1, sums);
+      const Index begin = tree_.starts[box], end = tree_.starts[box + 1];
+      border_.add_leaf(begin, end, {list, count});
+      comparisons += (end - begin) * count;
+    });
   }
 
-  // The nearest candidates, and the first on a tie.
-  void find_winners(const Handful<Features>& points, Candidates candidates,
-                    Winners& winners) const {
-    PerPointInHand least, distances;
-    points.measure(centers_ + candidates.numbers[0] * features_, least);
-    unroll<kHandVectors>([&](auto v) { winners[v] = Masks{}; });
-    for (Index i = 1; i < candidates.count; ++i) {
-      points.measure(centers_ + candidates.numbers[i] * features_, distances);
-      unroll<kHandVectors>([&](auto v) {
-        winners[v] = distances[v] < least[v] ? splat(int64_t{i}) : winners[v];
-        least[v] = min(distances[v], least[v]);
-      });
+  // Gives each candidate's entry in `reaches` a bit for each box in which it may win. Adds to the
+  // sums the boxes that have one candidate, and returns a bit for each of the others.
+  [[gnu::flatten, gnu::noinline]] uint32_t sift(const Family& family, Candidates candidates,
+                                                uint8_t* __restrict reaches, double* sums) {
+    const double* centers = centers_;
+    PerBox* distances = distances_.data();
+    Sieve<Features> sieve(family, features_);
+    for (Index c = 0; c < candidates.count; ++c)
+      distances[c] = sieve.offer(candidates.numbers[c], centers);
+    uint32_t reached = 0, contested = 0;
+    for (Index c = 0; c < candidates.count; ++c) {
+      const uint32_t boxes =
+          sieve.may_win(centers + candidates.numbers[c] * features_, distances[c]);
+      reaches[c] = uint8_t(boxes);
+      contested |= reached & boxes;
+      reached |= boxes;
     }
-    unroll<kHandVectors>([&](auto v) { winners[v] = points.in_leaf(v) ? winners[v] : -1; });
-  }
-
-  void weigh(Handful<Features>& points) const {
-    for_each_feature(features_, [&](Index f) {
-      unroll<kHandVectors>([&](auto v) { points.values[f][v] *= points.weights[v]; });
+    for_each_bit(family.every_box() & ~contested, [&](Index i) {
+      const double* __restrict totals = family.totals + i * (features_ + 1);
+      double* __restrict sum = sums + sieve.favourite(i) * (features_ + 1);
+      for (Index f = 0; f <= features_; ++f) sum[f] += totals[f];
     });
+    return family.every_box() & contested;
   }
 
-  // Adds the terms of the points that one candidate has won.
-  static void add(const PerPointInHand& terms, const Winners& winners, Index place, LaneSums& sum) {
-    LaneSums more = sum;
-    unroll<kHandVectors>([&](auto v) {
-      Doubles& part = more.parts[v % LaneSums::kParts];
-      part = winners[v] == place ? part + terms[v] : part;
-    });
-    sum = more;
-  }
-
-  const Fields& fields_;
+  Context& context_;
+  const Tree& tree_;
   Features features_;
   const double* centers_;
-  Buffer<LaneSums> sums_;
-  Buffer<bool> touched_;
-  Buffer<int32_t> to_drain_;
+  Index clusters_, sifted_ = 0;
+  BorderSums<Features> border_;
+  Buffer<PerBox> distances_;
+  Buffer<uint8_t> reaches_;  // for each depth
+  Buffer<int32_t> lists_;    // for each depth, the candidates of the box that is open
 };
+
+// The greatest magnitude of any coordinate of a point or a centre.
+double largest_coordinate(const Tree& tree, const double* centers, Index clusters) {
+  const Family root = tree.family(tree.root);
+  double largest = 0;
+  for (Index i = 0; i < tree.fields.features * kFamily; ++i)
+    largest = max(largest, max(-root.low[i], root.high[i]));
+  for (Index i = 0; i < tree.fields.features * clusters; ++i)
+    largest = max(largest, abs(centers[i]));
+  return largest;
+}
 
 // Lists the centres that repeat no earlier one. A repeat can't win, yet no box would be rid of it.
 void list_distinct(const double* centers, Index clusters, Index features, Buffer<int32_t>& list) {
@@ -134,39 +142,22 @@ Index sum_by_boxes(Context& context, const PointTree& given, const View& center_
   const Index clusters = center_view.shape[0], cells = size(out);
   Buffer<int32_t> distinct;
   list_distinct(centers, clusters, tree.fields.features, distinct);
+  const double gap = safe_gap(tree.fields.features, largest_coordinate(tree, centers, clusters));
 
   const Level level = level_of_tasks(tree, cells);
   const Index task_count = level.size();
   Buffer<double> partial(task_count * cells, 0);
-  Index all_measured = 0;
+  Index comparisons = 0;
   const double cost = 0.015 * tree.fields.count * tree.fields.features * __builtin_sqrt(clusters);
   visit_colours(tree.fields.features, [&](auto features) {
     parallel_region(context, task_count, cost, [&](Tasks& tasks) {
-      Walker walker(context, tree, features, centers, clusters);
-      BorderSums border(tree.fields, features, centers, clusters);
-      double* sums = nullptr;
-      Index measured = 0;
-      const auto take_whole_boxes = [&](const Family& family, const auto& sieve,
-                                        uint32_t contested) {
-        for_each_bit(family.every_box() & ~contested, [&](Index box) {
-          const double* __restrict totals = family.totals + box * (features + 1);
-          double* __restrict sum = sums + sieve.favourite(box) * (features + 1);
-          for (Index f = 0; f <= features; ++f) sum[f] += totals[f];
-        });
-        return contested;
-      };
-      const auto take_points = [&](Index begin, Index end, Candidates candidates) {
-        border.add_leaf(begin, end, candidates);
-        measured += (end - begin) * candidates.count;
-      };
+      Walker walker(context, tree, features, centers, clusters, gap);
       for (Index task; tasks.next(task);) {
-        sums = &partial[task * cells];
-        walker.walk(tree.family(level.begin + task), {distinct.data(), distinct.size()},
-                    take_whole_boxes, take_points);
-        border.drain(sums);
+        walker.add(tree.family(level.begin + task), {distinct.data(), distinct.size()},
+                   &partial[task * cells]);
       }
       const Tasks::Lock lock(tasks);
-      all_measured += measured;
+      comparisons += walker.comparisons;
     });
   });
 
@@ -175,7 +166,7 @@ Index sum_by_boxes(Context& context, const PointTree& given, const View& center_
   for (Index task = 0; task < task_count; ++task) {
     for (Index cell = 0; cell < cells; ++cell) sums[cell] += partial[task * cells + cell];
   }
-  return all_measured;
+  return comparisons;
 }
 
 }  // namespace imkern::IMKERN_ISA

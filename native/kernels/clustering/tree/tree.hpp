@@ -109,6 +109,21 @@ static_assert(kHandPoints <= PointTree::kPadding && kHandVectors % LaneSums::kPa
 // A double for each of those points.
 using PerPointInHand = Doubles[kHandVectors];
 
+// For each of them, a place in a list of candidates.
+using Places = Masks[kHandVectors];
+
+// Which lanes of vector `v` hold the first `count` of them.
+inline Masks among_first(Index count, Index v) {
+  static constexpr int64_t kLaneNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  return load(kLaneNumbers) + v * kDoubles < count;
+}
+
+// Some centres' numbers, in rising order.
+struct Candidates {
+  const int32_t* numbers;
+  Index count;
+};
+
 template <class Features>
 struct Handful {
   // Lanes from `end` on hold the next leaf's points, or padding, with a weight of 0.
@@ -122,10 +137,7 @@ struct Handful {
   }
 
   // Which lanes of a vector hold the leaf's own points.
-  Masks in_leaf(Index v) const {
-    static constexpr int64_t kLaneNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-    return load(kLaneNumbers) + v * kDoubles < count;
-  }
+  Masks in_leaf(Index v) const { return among_first(count, v); }
 
   // The distances that define the labels, to the last bit.
   [[gnu::always_inline]] void measure(const double* center, PerPointInHand& distances) const {
@@ -133,6 +145,21 @@ struct Handful {
     for_each_feature<1>(features, [&](Index f) {
       unroll<kHandVectors>([&](auto v) { distances[v] += square(values[f][v] - center[f]); });
     });
+  }
+
+  // The nearest candidates, and the first on a tie.
+  void find_nearest(const double* centers, Candidates candidates, PerPointInHand& least,
+                    Places& places) const {
+    measure(centers + candidates.numbers[0] * features, least);
+    unroll<kHandVectors>([&](auto v) { places[v] = Masks{}; });
+    for (Index i = 1; i < candidates.count; ++i) {
+      PerPointInHand distances;
+      measure(centers + candidates.numbers[i] * features, distances);
+      unroll<kHandVectors>([&](auto v) {
+        places[v] = distances[v] < least[v] ? splat(int64_t{i}) : places[v];
+        least[v] = min(distances[v], least[v]);
+      });
+    }
   }
 
   static Doubles square(Doubles x) { return x * x; }

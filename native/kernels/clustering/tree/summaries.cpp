@@ -1,5 +1,5 @@
-// Measuring a tree's boxes and totals: the leaves' from their points, the others' from the level
-// below. tree.hpp draws the levels.
+// Summaries of a tree's sorted points: their variance, and the boxes and totals. A leaf's box is
+// measured from its points, and any other from the level below. tree.hpp draws the levels.
 #include "kernels/clustering/declarations.hpp"
 #include "kernels/clustering/tree/tree.hpp"
 
@@ -79,11 +79,44 @@ void measure_up_to(Context& context, const Tree& tree, Level level) {
   });
 }
 
+// The mean of one feature's differences from `origin`, or of their squares.
+double mean_about(Context& context, const Field& field, Index count, double origin, bool squared) {
+  constexpr Index kChunkPoints = 1 << 16;
+  const Chunks chunks{count, kChunkPoints};
+  Buffer<double> partial(chunks.count());
+  parallel_for(context, chunks.count(), 0.1 * count, [&](Index chunk) {
+    LaneSums sums{};
+    for (Index first = chunks.begin(chunk), end = chunks.end(chunk); first < end;
+         first += kHandPoints) {
+      PerPointInHand values;
+      field.read(first, values);
+      unroll<kHandVectors>([&](auto v) {
+        const Doubles step = among_first(end - first, v) ? values[v] - origin : 0;
+        sums.add(v, squared ? step * step : step);
+      });
+    }
+    partial[chunk] = sums.total();
+  });
+  double total = 0;
+  for (const double sum : partial) total += sum;
+  return total / count;
+}
+
 }  // namespace
 
 void measure_boxes(Context& context, const PointTree& given) {
   const Tree tree(given);
   measure_up_to(context, tree, tree.top());
+}
+
+double mean_variance(Context& context, const PointTree& tree) {
+  const Fields fields(tree);
+  double total = 0;
+  for (Index f = 0; f < fields.features; ++f) {
+    const double mean = mean_about(context, fields.feature[f], fields.count, 0, false);
+    total += mean_about(context, fields.feature[f], fields.count, mean, true);
+  }
+  return total / fields.features;
 }
 
 }  // namespace imkern::IMKERN_ISA
