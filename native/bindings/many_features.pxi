@@ -9,6 +9,9 @@ cdef extern from "imkern/kernels.hpp" nogil:
     void run_assign_by_panels "imkern::active_kernels().assign_by_panels"(
         cpp.Context&, cpp.Points, View, View, View, Trails
     ) except +
+    void run_seed_by_panels "imkern::active_kernels().seed_by_panels"(
+        cpp.Context&, cpp.Points, View, View, Index
+    ) except +
     bint run_sums_are_exact "imkern::active_kernels().sums_are_exact"(
         cpp.Context&, cpp.Points
     ) except +
@@ -26,6 +29,15 @@ def assign_by_panels(points, centers, labels, sums, trails, int workers):
     )
     with nogil:
         run_assign_by_panels(call.context[0], points_, centers_, labels_, sums_, trails_)
+
+
+def seed_by_panels(points, draws, chosen, Index spare_bytes, int workers):
+    call = Call(workers)
+    cdef cpp.Points points_ = read_points(call, points)
+    cdef View draws_ = call.read(draws)
+    cdef View chosen_ = call.write(chosen)
+    with nogil:
+        run_seed_by_panels(call.context[0], points_, draws_, chosen_, spare_bytes)
 
 
 def sums_are_exact(points):

@@ -2,8 +2,8 @@
 
 import os
 import signal
+import sys
 import threading
-import tracemalloc
 from fractions import Fraction
 
 import numpy as np
@@ -13,7 +13,8 @@ from hypothesis import given, settings, strategies as st
 import imkern as ik
 from imkern import _imkern_native as native
 from imkern.clustering._args import NOT_FINITE, Points
-from imkern.clustering._many_features import PanelSweeper, panels_pay
+from imkern.clustering._many_features import PanelSweeper, panels_pay, seeding_by_panels_pays
+from tests.processes import python
 from tests.twins import DTYPES, assert_same, each_way, everywhere, generators, refused, twins
 
 dimensions = st.sampled_from([16, 17, 31, 32, 33, 50, 100])
@@ -63,7 +64,7 @@ class TestLabels:
     @few_examples
     @given(generators, dimensions, center_counts, st.sampled_from(["u1", "f4", "f8"]))
     def test_centres_that_creep_and_jump(self, rng, d, k, dtype):
-        points = patches(rng, 700, d, dtype, grain=rng.choice([1, 30]))
+        points = patches(rng, 550, d, dtype, grain=rng.choice([1, 30]))
         path = [rng.choice(points, k).astype(float)]
         for _ in range(4):
             moved = path[-1] + rng.normal(size=(k, 1)) * rng.choice([0, 0.01, 1])
@@ -125,6 +126,41 @@ class TestSums:
             sums[:] = labels[:] = 0  # as the refilling of clusters may
 
 
+def seeds(points, draws, spare_bytes):
+    """Seeding by panels must choose what seeding by float64 distances alone does."""
+    expected, chosen = np.empty((2, len(draws)), np.int64)
+    native.seed_centers(Points(points), draws, expected, 1)
+    for workers in each_way():
+        native.seed_by_panels(Points(points), draws, chosen, spare_bytes, workers)
+        np.testing.assert_array_equal(chosen, expected)
+
+
+class TestSeeding:
+    @few_examples
+    @given(generators, st.sampled_from([32, 33, 70]), st.sampled_from(DTYPES), st.integers(1, 11))
+    def test_any_points_with_any_memory(self, rng, d, dtype, trials):
+        distinct = patches(rng, rng.choice([1, 5, 1000]), d, dtype, grain=rng.choice([1, 30]))
+        points = rng.choice(distinct, rng.integers(20, 1500))
+        seeds(points, rng.random((20, trials)), rng.choice([0, 50_000, 10**6]))
+
+    @given(generators, st.integers(-25, 25), st.sampled_from([0, 1e3, 1e7]))
+    def test_rivals_whose_gains_are_equal(self, rng, exponent, apart):
+        """Among few points, two rivals often take from each other and from no third."""
+        points = rng.normal(size=(24, 40)) + apart * rng.integers(0, 3, (24, 1))
+        seeds(points * 10.0**exponent, rng.random((24, 6)), 10**6)
+
+    def test_against_the_twin(self, rng):
+        points = patches(rng, 3000, 48, "f4")[::-1]
+        assert seeding_by_panels_pays(Points(points), 20)
+        twins("kmeans", points, 20, max_iter=1, rng=5, rtol=1e-12)
+
+    @pytest.mark.parametrize("value", [np.nan, np.inf, 1e200])
+    def test_distances_must_be_finite(self, rng, value):
+        points = patches(rng, 600, 32, "f8")
+        points[500, 5] = value
+        refused(ValueError, NOT_FINITE[:20], "kmeans", points, 8, tol=0, rng=0)
+
+
 class TestKMeans:
     @pytest.mark.parametrize(
         ("dtype", "weighted"), [("u1", False), ("f4", True), ("f8", False), ("i8", False)]
@@ -159,23 +195,38 @@ class TestKMeans:
         assert not panels_pay(Points(rng.normal(size=(5000, 36))), 100)
         assert panels_pay(Points(rng.normal(size=(5000, 200))), 100)
 
-    def test_bounds_take_no_more_memory_than_the_points(self, rng):
-        points = patches(rng, 50_000, 32)
-        assert panels_pay(Points(points), 512)
-        tracemalloc.start()
-        try:
-            ik.kmeans(points, 512, init=points[:512], max_iter=2)
-            peak = tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
-        assert points.nbytes < peak < 2 * points.nbytes
+    @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+    def test_memory_is_within_twice_that_of_bytes(self):
+        """All the bounds would take twice these points' memory, and so would all the codes."""
+        extra, size, by_panels = python(
+            """
+            import re, numpy as np, imkern as ik
+            from pathlib import Path
+            from imkern.clustering._many_features import Points, panels_pay
+            peak = lambda: int(re.search(r"VmHWM:(.*)kB", Path("/proc/self/status").read_text())[1])
+            rng = np.random.default_rng(0)
+            points = rng.integers(0, 9, (600_000, 32), np.uint8)
+            points += rng.integers(0, 240, (600_000, 1), np.uint8)
+            ik.kmeans(points[:99], 2, rng=0)
+            Path("/proc/self/clear_refs").write_text("5")
+            before = peak()
+            ik.kmeans(points, 8, max_iter=1, rng=0)
+            labels = ik.kmeans(points, 256, init=points[:256], max_iter=2).labels
+            print(1024 * (peak() - before) - labels.nbytes, points.nbytes)
+            print(panels_pay(Points(points), 256))
+            """,
+            IMKERN_NUM_THREADS="2",
+            MALLOC_MMAP_THRESHOLD_="131072",  # so that no freed memory is there to be used again
+        )
+        assert by_panels == "True"
+        assert int(extra) <= 2 * int(size)
 
     @pytest.mark.parametrize("workers", [1, 2])
     def test_ctrl_c_is_heard(self, rng, workers):
-        """One sweep would take minutes."""
         start = rng.normal(size=(2048, 1024))
         points = np.broadcast_to(start[0].astype("u1"), (2_000_000, 1024))
         sweeper = PanelSweeper(Points(points), 2048, workers)
+        sweeper._labels[-1] = -7
         timer = threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT])
         previous = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
@@ -185,3 +236,4 @@ class TestKMeans:
         finally:
             timer.cancel()
             signal.signal(signal.SIGINT, previous)
+        assert sweeper._labels[-1] == -7, "the sweep ran to its end"

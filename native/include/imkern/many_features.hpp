@@ -25,8 +25,14 @@ using AssignByPanels = void(Context&, const Points&, const View& centers, const 
 // Whether float64 holds every sum of the points, unweighted, without rounding.
 using SumsAreExact = bool(Context&, const Points&);
 
+// SeedCenters, for unweighted points that have from 32 to 65,536 features. It needs about 21 bytes
+// a point, and uses any spare bytes to keep the points in 16 bits.
+using SeedByPanels = void(Context&, const Points&, const View& draws, const View& chosen,
+                          Index spare_bytes);
+
 #define IMKERN_MANY_FEATURES_KERNELS(X) \
   X(AssignByPanels, assign_by_panels)   \
+  X(SeedByPanels, seed_by_panels)       \
   X(SumsAreExact, sums_are_exact)
 
 }  // namespace imkern

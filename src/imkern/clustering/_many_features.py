@@ -1,10 +1,15 @@
-"""Lloyd's sweeps for points with many features, which skip the centres that can't be nearest."""
+"""k-means for points with many features, in panels of 16 (see kernels/clustering/many).
+
+Lloyd's sweeps round their sums in their own way. So whether they are used depends on the points
+alone, and not on the machine, or on how the points lie in memory.
+"""
 
 import math
 
 import numpy as np
 
 from .. import _imkern_native as native
+from .._core import limits
 from .._core.arrays import Array
 from ._args import Points
 from ._pixels import pixels_of, values_at
@@ -14,7 +19,10 @@ _FEATURES = range(24, 2**16 + 1)  # fewer are quicker without panels, and more c
 _LEAST_PRODUCTS = 2**24  # in one sweep; in less, preparing the centres takes most of the time
 _POINTS_PER_CENTER = 4  # with fewer, so does measuring the gaps between them
 _LEAST_TO_SKIP = 2048  # products for each point; with fewer, skipping can't repay its overheads
-_PROBES = 32
+_PROBES = 32  # the points that are compared to see whether skipping is likely
+_SEEDING_FEATURES = range(32, _FEATURES.stop)
+_FEWEST_SEEDS, _FEWEST_TO_SEED = 8, 512  # centres and points; fewer don't repay coding the points
+_SEEDING_BYTES = 32  # for each point besides its code, with some to spare
 
 
 def panels_pay(points: Points, k: int) -> bool:
@@ -28,9 +36,18 @@ def panels_pay(points: Points, k: int) -> bool:
     return _cost_without_skipping(n, k, d) <= k * d or _have_near_neighbours(points)
 
 
+def _size(points: Points) -> int:
+    return points.n * points.features * points.values.itemsize
+
+
 def _spare_bytes(points: Points, k: int) -> int:
     """Return the size of the points, less that of the gaps from each centre to each panel."""
-    return points.n * points.features * points.values.itemsize - 4 * k * math.ceil(k / _PANEL)
+    return _size(points) - 4 * k * math.ceil(k / _PANEL)
+
+
+def _affordable(size: int) -> int:
+    """A file that is mapped to memory may be far larger than the memory."""
+    return max(0, min(size, limits.memory() // 4))
 
 
 def _cost_without_skipping(n: int, k: int, d: int) -> float:
@@ -60,7 +77,7 @@ class PanelSweeper:
     def __init__(self, points: Points, k: int, workers: int) -> None:
         self._points, self._workers = points, workers
         count, panels = points.n, math.ceil(k / _PANEL)
-        affordable = max(0, _spare_bytes(points, k)) // (4 * panels)
+        affordable = _affordable(_spare_bytes(points, k)) // (4 * panels)
         bounded = _PANEL * math.ceil(min(count, affordable) / _PANEL)
         self._order = np.empty(k, np.int32)
         self._places = np.empty(count, np.int32)
@@ -93,3 +110,15 @@ class PanelSweeper:
         trails = self._order, self._places, self._bounds, self._previous, self._sums is not None
         native.assign_by_panels(points, centers, self._labels, sums, trails, self._workers)
         self._previous = centers
+
+
+def seeding_by_panels_pays(points: Points, k: int) -> bool:
+    if points.features not in _SEEDING_FEATURES or points.weights is not None:
+        return False
+    return k >= _FEWEST_SEEDS and points.n >= _FEWEST_TO_SEED
+
+
+def seed_by_panels(points: Points, draws: Array, chosen: Array, workers: int) -> None:
+    """Choose what `native.seed_centers` would, within twice the points' memory."""
+    spare = _affordable(2 * _size(points) - _SEEDING_BYTES * points.n)
+    native.seed_by_panels(points, draws, chosen, spare, workers)

@@ -8,6 +8,7 @@ from .. import _imkern_native as native
 from .._core.arrays import Array
 from .._core.runtime import worker_count
 from ._args import Points, Problem
+from ._many_features import seed_by_panels, seeding_by_panels_pays
 from ._pixels import pixels_of, values_at
 from ._tree import Tree, tree_if_it_pays
 
@@ -46,7 +47,9 @@ def greedy_seeds(points: Points, draws: Array, workers: int | None = None) -> Ar
 
 def _greedy_seeds(points: Points, tree: Tree | None, draws: Array, workers: int) -> Array:
     chosen = np.empty(len(draws), np.int64)
-    if tree is None:
+    if seeding_by_panels_pays(points, len(draws)):
+        seed_by_panels(points, draws, chosen, workers)
+    elif tree is None:
         native.seed_centers(points, draws, chosen, workers)
     else:
         native.seed_by_boxes(tree, draws, chosen, workers)

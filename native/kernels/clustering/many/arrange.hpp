@@ -4,6 +4,7 @@
 // is arranged likewise. Any order would give the same labels, so a rough axis will do.
 #pragma once
 
+#include "imkern/context.hpp"
 #include "kernels/clustering/many/codes.hpp"
 
 namespace imkern::many {

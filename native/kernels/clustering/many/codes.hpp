@@ -184,6 +184,10 @@ class Panels {
  public:
   Panels(Index vectors, Index features) : pairs_(ceil_div(features, 2)) { reset(vectors); }
 
+  static Index bytes_for_each(Index features) {
+    return ceil_div(features, 2) * sizeof(int32_t) + 2 * sizeof(float);
+  }
+
   // Makes room for this many. Places that are left over hold far vectors.
   void reset(Index vectors) {
     count = ceil_div(vectors, kPanel);
@@ -200,6 +204,12 @@ class Panels {
     for (Index pair = 0; pair < pairs_; ++pair) column[pair * kPanel] = code[pair];
     units_[place] = codes.units[i];
     squares_[place] = codes.squares[i];
+  }
+
+  // Starts to fetch a panel that is a little after this one.
+  void fetch_ahead(Index panel) const {
+    const Index bytes = kPanel * pairs_ * sizeof(int32_t);
+    prefetch(words_.data(), (panel + 2) * bytes, bytes);
   }
 
   // Scores one panel against the kRows vectors of `codes` that `rows` lists.

@@ -1,4 +1,4 @@
-// Labelling points that have many features. The files in many/ build on each other:
+// Labelling points that have many features. The headers here build on each other:
 //
 //     codes.hpp       points and centres in 16 bits, and the bounds on their errors
 //     scoreboard.hpp  scoring some of the points against a panel of 16 centres
@@ -6,10 +6,8 @@
 //     centers.hpp     how far the panels have moved, and how far they are from each centre
 //     search.hpp      which panels a point can skip, and which centre wins
 //     sums.hpp        the clusters' sums
-#include "imkern/many_features.hpp"
-
-#include "core/isa.hpp"
 #include "kernels/clustering/many/arrange.hpp"
+#include "kernels/clustering/many/declarations.hpp"
 #include "kernels/clustering/many/search.hpp"
 #include "kernels/clustering/many/sums.hpp"
 #include "kernels/clustering/nearest.hpp"
@@ -22,8 +20,9 @@ using namespace many;
 // A long batch has more points for each panel that it fetches, but its values and its scores
 // should stay in the second-level cache.
 Index batch_length(Index features, Index centers) {
-  constexpr Index kCachedValues = 1 << 18, kLongest = 512, kShortest = kTilePoints;
-  return min(round_up(kCachedValues / max(features, centers) + 1, kShortest), kLongest);
+  constexpr Index kCachedValues = 1 << 17, kCachedScores = 1 << 18, kLongest = 512;
+  const Index cached = min(kCachedValues / features, kCachedScores / centers);
+  return clamp(round_up(cached, kTilePoints), kTilePoints, kLongest);
 }
 
 // The passes over the points, which are read as T.
@@ -91,13 +90,15 @@ class Sweep {
             bounded ? static_cast<float*>(bounds.data) + batch.start * bounds.shape[1] : nullptr};
   }
 
-  // Where the next batch lies, if the picture is contiguous. Each point scores a panel at least.
+  // Where the next batch lies, if the picture is contiguous. It is fetched while each point scores
+  // its first two panels, as far as the cache has room for it.
   Lookahead what_follows(const Batch<T>& batch) const {
+    constexpr Index kMostBytes = 1 << 18;
     const View& values = points_.points.values;
     const Index pixel_bytes = points_.features * itemsize(values.dtype);
     if (values.strides[values.ndim - 2] != pixel_bytes) return {};
-    return {values.data, batch.end * pixel_bytes, (batch.end + batch.count) * pixel_bytes,
-            kRows * pixel_bytes / 2};
+    const Index start = batch.end * pixel_bytes, bytes = min(batch.count * pixel_bytes, kMostBytes);
+    return {values.data, start, start + bytes, ceil_div(bytes * kRows, 2 * batch.count)};
   }
 
   // From the sums of their last clusters to those of their new ones. The order is of no account,
