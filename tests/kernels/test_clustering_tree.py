@@ -9,9 +9,10 @@ from sklearn.cluster import kmeans_plusplus
 
 import imkern as ik
 from imkern import _imkern_native as native
-from imkern.clustering import _api, _lloyd, _tree
+from imkern.clustering import _lloyd, _seeding, _tree
 from imkern.clustering._args import Points
 from imkern.clustering._seeding import greedy_seeds
+from imkern.clustering._tree_costs import tree_if_it_pays
 from tests.pictures_to_cluster import random_scene
 from tests.twins import DTYPES, assert_same, everywhere, generators, random_values, refused, twins
 
@@ -22,14 +23,15 @@ fewer = settings(max_examples=settings().max_examples // 3)
 def always_a_tree():
     """Make `kmeans` plant a tree, however little it would gain."""
 
-    def plant(points, k, max_iter, seeding, workers):
-        return _tree.plant(points, seeding, workers)
+    def plant(points, k, start, max_iter, workers):
+        return _tree.plant(points, start is None, workers)
 
-    return mock.patch.object(_api, "tree_if_it_pays", plant)
+    return mock.patch.object(_seeding, "tree_if_it_pays", plant)
 
 
 def gets_a_tree(points, k, max_iter=300, seeding=True):
-    return _tree.tree_if_it_pays(Points(points), k, max_iter, seeding, 1) is not None
+    start = None if seeding else points[:: len(points) // k][:k].astype(float)
+    return tree_if_it_pays(Points(points), k, start, max_iter, 1) is not None
 
 
 def sums_by_tree(points, centers, weights=None, workers=1):
@@ -147,10 +149,10 @@ class TestKMeans:
             refused(ValueError, "points holds", "kmeans", points, 2, init=init, tol=0, rng=0)
 
     def test_enormous_values_are_left_to_the_full_sweep(self, rng):
-        points = rng.random((3000, 2))
-        with always_a_tree():
-            twins("kmeans", points * 1e150, 3, rng=0, rtol=1e-12)
-            twins("kmeans", points, 3, init=[[1e200, 0], [0, 0], [1, 1]], rtol=1e-12)
+        points = rng.random((10_000, 1))
+        assert gets_a_tree(points, 12, max_iter=9)
+        twins("kmeans", points * 1e150, 12, rng=0, max_iter=9, rtol=1e-12)
+        twins("kmeans", points, 12, init=np.r_[[[1e200]], points[:11]], rtol=1e-12)
 
     def test_refilling_searches_a_picture_part_by_part(self, rng):
         picture, used = rng.integers(0, 6, (3, 20, 30, 2)), rng.random((3, 20, 30)) < 0.8
@@ -197,6 +199,24 @@ class TestChoice:
     def test_noise_in_many_features_and_short_runs_do_not(self, astronaut, rng):
         assert not gets_a_tree(rng.random((100_000, 8), np.float32), 16)
         assert not gets_a_tree(astronaut.reshape(-1, 3), 8, max_iter=2, seeding=False)
+
+    def test_nor_do_separate_clouds(self, rng):
+        clouds = np.float32(rng.integers(0, 2, (100_000, 2)) * 50)
+        noise = rng.random((100_000, 8), np.float32)
+        assert not gets_a_tree(noise + clouds[:, :1], 16)  # its boxes would rule out no more
+        assert gets_a_tree(noise[:, :2], 4)
+        assert not gets_a_tree(noise[:, :2] + clouds, 4)  # it ends too soon
+
+    @pytest.mark.parametrize("init", ["k-means++", "random", "given"])
+    @pytest.mark.parametrize(("d", "odd"), [(2, 1e120), (2, np.nan), (6, 1e120), (6, np.inf)])
+    def test_samples_of_odd_values_do_no_harm(self, rng, init, d, odd):
+        points = rng.random((20_000, 1)).repeat(d, axis=1)
+        points[0] = odd
+        options = {"init": points[1:5] if init == "given" else init, "max_iter": 20, "rng": 0}
+        if np.isfinite(odd):
+            twins("kmeans", points, 4, **options, rtol=1e-10, teams=(1,))
+        else:
+            refused(ValueError, "points holds", "kmeans", points, 4, **options)
 
     def test_nor_do_points_too_large_to_copy(self, astronaut):
         with mock.patch("imkern._core.limits.memory", return_value=10 * astronaut.nbytes):

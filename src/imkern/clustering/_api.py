@@ -12,8 +12,7 @@ from ._args import Metric, Points, Seed, check_assign, check_kmeans
 from ._lloyd import lloyd, mean_variance
 from ._pixels import as_points
 from ._results import KMeansResult, masked_labels
-from ._seeding import draw_starts
-from ._tree import tree_if_it_pays
+from ._seeding import starts_and_tree
 
 
 def assign(
@@ -98,7 +97,7 @@ def kmeans(
     Parameters
     ----------
     points : (n, d) array_like, or a picture with `channel_axis`
-        Read in place. NaN and infinity are errors, except in missing points.
+        NaN and infinity are errors, except in missing points.
     k : int
         The number of clusters. One that falls empty takes the point farthest from its own centre.
     init : {"k-means++", "random"} or (k, d) array_like
@@ -131,6 +130,8 @@ def kmeans(
     ----------
     D. Arthur and S. Vassilvitskii, "k-means++: the advantages of careful seeding", 2007.
 
+    T. Kanungo and others, "An efficient k-means clustering algorithm", 2002.
+
     Examples
     --------
     >>> result = ik.kmeans([[0], [1], [10], [14]], 2, init=[[0], [10]])
@@ -144,10 +145,7 @@ def kmeans(
     picture = as_points(points, weights, mask, channel_axis, threads)
     problem = check_kmeans(picture, k, init, n_init, max_iter, tol, rng)
 
-    seeding = isinstance(problem.init, str) and problem.init == "k-means++"
-    tree = tree_if_it_pays(picture, problem.k, problem.max_iter, seeding, threads)
-    starts = draw_starts(problem, tree, threads)
-    tree = tree and tree._replace(origins=None)  # makes room for the labels
+    starts, tree = starts_and_tree(problem, threads)
     least_shift = problem.tol and problem.tol * mean_variance(picture, tree, threads)
     runs = (lloyd(problem, tree, start, least_shift, threads) for start in starts)
     best = min(runs, key=lambda run: run.inertia)

@@ -12,7 +12,7 @@ from ._args import NOT_FINITE, Points, Problem
 from ._many_features import PanelSweeper, panels_pay
 from ._pixels import Blocks
 from ._results import KMeansResult
-from ._tree import Tree, is_tame
+from ._tree import Tree
 
 _BLOCKS_PER_PICK = 16  # the farthest points seldom share a block, if there are this many for each
 _PARTS, _LEAST_PART = 16, 2**16  # of a picture that is searched for its farthest points
@@ -28,9 +28,9 @@ class Sweeper(Protocol):
         """Return the labels, in the picture's shape. The caller may keep them, or change them."""
 
 
-def choose_sweeper(problem: Problem, tree: Tree | None, start: Array, workers: int) -> Sweeper:
+def choose_sweeper(problem: Problem, tree: Tree | None, workers: int) -> Sweeper:
     """Return the quickest sweeper for one run. They all give the same labels."""
-    if tree is not None and is_tame(start):
+    if tree is not None:
         return TreeSweeper(tree, workers)
     if panels_pay(problem.points, problem.k):
         return PanelSweeper(problem.points, problem.k, workers)
@@ -76,7 +76,7 @@ def lloyd(
     problem: Problem, tree: Tree | None, start: Array, least_shift: float, workers: int
 ) -> KMeansResult:
     """Make one run, from the centres `start`."""
-    points, sweeper = problem.points, choose_sweeper(problem, tree, start, workers)
+    points, sweeper = problem.points, choose_sweeper(problem, tree, workers)
 
     def move(centers: Array) -> Array:
         sums = sweeper.sums(centers)

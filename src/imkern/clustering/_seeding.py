@@ -10,22 +10,27 @@ from .._core.runtime import worker_count
 from ._args import Points, Problem
 from ._many_features import seed_by_panels, seeding_by_panels_pays
 from ._pixels import pixels_of, values_at
-from ._tree import Tree, tree_if_it_pays
+from ._tree import Tree
+from ._tree_costs import tree_if_it_pays
 
 
-def draw_starts(problem: Problem, tree: Tree | None, workers: int) -> list[Array]:
-    """Return the first centres of each run."""
+def starts_and_tree(problem: Problem, workers: int) -> tuple[list[Array], Tree | None]:
+    """Return the first centres of each run, and a tree for the runs to share, if one pays."""
+    points, k, runs = problem.points, problem.k, range(problem.n_init)
+
+    def centers_at(pixels: Array) -> Array:
+        return values_at(points, pixels).astype(np.float64, order="C")
+
     if not isinstance(problem.init, str):
-        return [problem.init]
-    points, k = problem.points, problem.k
+        return [problem.init], tree_if_it_pays(points, k, problem.init, problem.max_iter, workers)
     rng = np.random.default_rng(problem.rng)
-
-    def draw() -> Array:
-        if problem.init == "k-means++":
-            return _greedy_seeds(points, tree, rng.random((k, 2 + int(math.log(k)))), workers)
-        return pixels_of(points, _random_seeds(points, k, rng))
-
-    return [values_at(points, draw()).astype(np.float64, order="C") for _ in range(problem.n_init)]
+    if problem.init == "random":
+        starts = [centers_at(pixels_of(points, _random_seeds(points, k, rng))) for _ in runs]
+        return starts, tree_if_it_pays(points, k, starts[0], problem.max_iter, workers)
+    tree = tree_if_it_pays(points, k, None, problem.max_iter, workers)
+    all_draws = (rng.random((k, 2 + int(math.log(k)))) for _ in runs)
+    starts = [centers_at(_greedy_seeds(points, tree, draws, workers)) for draws in all_draws]
+    return starts, tree and tree._replace(origins=None)  # which makes room for the labels
 
 
 def _random_seeds(points: Points, k: int, rng: "np.random.Generator") -> Array:
@@ -41,16 +46,16 @@ def _random_seeds(points: Points, k: int, rng: "np.random.Generator") -> Array:
 def greedy_seeds(points: Points, draws: Array, workers: int | None = None) -> Array:
     """Turn uniform draws, (k, candidates), into the flat indices that k-means++ chooses."""
     threads = worker_count(workers)
-    tree = tree_if_it_pays(points, len(draws), max_iter=0, seeding=True, workers=threads)
+    tree = tree_if_it_pays(points, len(draws), start=None, max_iter=0, workers=threads)
     return _greedy_seeds(points, tree, draws, threads)
 
 
 def _greedy_seeds(points: Points, tree: Tree | None, draws: Array, workers: int) -> Array:
     chosen = np.empty(len(draws), np.int64)
-    if seeding_by_panels_pays(points, len(draws)):
-        seed_by_panels(points, draws, chosen, workers)
-    elif tree is None:
-        native.seed_centers(points, draws, chosen, workers)
-    else:
+    if tree is not None:
         native.seed_by_boxes(tree, draws, chosen, workers)
+    elif seeding_by_panels_pays(points, len(draws)):
+        seed_by_panels(points, draws, chosen, workers)
+    else:
+        native.seed_centers(points, draws, chosen, workers)
     return chosen
