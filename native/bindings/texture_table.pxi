@@ -1,17 +1,15 @@
 # Arrays are (channels, planes, rows, columns).
 
 cdef extern from "imkern/kernels.hpp" nogil:
-    struct Stretch "imkern::Stretch":
-        pass
-
     struct Region "imkern::Region":
         long long label
         Index channel
         Index pixels
 
     cppclass RegionList "imkern::RegionList":
-        vector[Region] regions
-        vector[Stretch] stretches
+        void find(cpp.Context&, View) except +
+        Index count()
+        const Region* regions()
 
     struct Grading "imkern::Grading":
         int levels
@@ -33,9 +31,7 @@ cdef extern from "imkern/kernels.hpp" nogil:
     struct Table "imkern::Table":
         View image
         View mask
-        const Region* regions
-        Index region_count
-        const Stretch* stretches
+        const RegionList* list
         double keep_low
         double keep_high
         Grading grading
@@ -47,7 +43,6 @@ cdef extern from "imkern/kernels.hpp" nogil:
         const Columns* columns
         Index column_count
 
-    RegionList run_find_regions "imkern::find_regions"(cpp.Context&, View) except +
     void run_texture_table "imkern::active_kernels().texture_table"(
         cpp.Context&, Table, View
     ) except +
@@ -64,20 +59,20 @@ cdef class Regions:
         call = Call(1)
         cdef View labels_ = call.read(labels)
         with nogil:
-            self.found = run_find_regions(call.context[0], labels_)
+            self.found.find(call.context[0], labels_)
 
     def __len__(self):
-        return self.found.regions.size()
+        return self.found.count()
 
     def describe(self, out):
         """Fill `out`, which is int64 (3, regions), with their labels, channels and sizes."""
         call = Call(1)
         cdef long long* column = <long long*>call.write(out).data
-        cdef Index count = self.found.regions.size(), number
+        cdef Index count = self.found.count(), number
         for number in range(count):
-            column[number] = self.found.regions[number].label
-            column[count + number] = self.found.regions[number].channel
-            column[2 * count + number] = self.found.regions[number].pixels
+            column[number] = self.found.regions()[number].label
+            column[count + number] = self.found.regions()[number].channel
+            column[2 * count + number] = self.found.regions()[number].pixels
 
 
 def texture_table(
@@ -94,9 +89,7 @@ def texture_table(
     cdef Table table
     table.image = call.read(request.image)
     table.mask = call.read(request.mask)
-    table.regions = regions.found.regions.data()
-    table.region_count = regions.found.regions.size()
-    table.stretches = regions.found.stretches.data()
+    table.list = &regions.found
     table.keep_low, table.keep_high = request.keep
     bins = request.bins
     table.grading = Grading(bins.levels, bins.low, bins.high, bins.width, bins.unit, bins.top)

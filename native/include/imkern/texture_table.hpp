@@ -28,15 +28,30 @@ struct Region {
   Index begin, end;  // its stretches, which are in the order of their places
 };
 
-// In the order of their channels, and then of their labels.
-struct RegionList {
-  std::vector<Region> regions;
-  std::vector<Stretch> stretches;
-};
+// Regions, in the order of their channels and then of their labels. Kernels may own one, since all
+// that it does is compiled once.
+class RegionList {
+ public:
+  RegionList();
+  ~RegionList();
 
-// `labels` is (channels, planes, rows, columns). Each label above 0 is a region, and each channel
-// of a Bool has one region, even if that is empty.
-RegionList find_regions(Context&, const View& labels);
+  // `labels` is (channels, planes, rows, columns). Each label above 0 is a region, and each channel
+  // of a Bool has one region, even if that is empty.
+  void find(Context&, const View& labels);
+
+  // For one channel, without that axis. Every label is a region, less where the mask is false.
+  void find_all(Context&, const View& labels, const View& mask);
+
+  Index count() const;
+  const Region* regions() const;
+  const Stretch* stretches() const;
+
+ private:
+  void add_channel(Context&, const View& labels, const View& mask, Index channel, bool all);
+
+  std::vector<Region> regions_;
+  std::vector<Stretch> stretches_;
+};
 
 // How values become grey levels from 0, in float64. An end that is NaN is each region's own.
 struct Grading {
@@ -61,9 +76,7 @@ struct Table {
   View mask;   // optional, of that shape
   // Each has fewer than 2^31 pixels. There is a row for each region, or if the channels share the
   // labels, for each region of each channel in turn.
-  const Region* regions;
-  Index region_count;
-  const Stretch* stretches;
+  const RegionList* list;
   double keep_low, keep_high;
   Grading grading;
   bool by_slice;   // each plane has its own matrices, whose features are averaged

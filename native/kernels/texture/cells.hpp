@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/texture/count_terms.hpp"
+#include "kernels/texture/table/lanes.hpp"
 #include "kernels/texture/tally.hpp"
 
 namespace imkern::IMKERN_ISA {
@@ -136,10 +137,10 @@ class CellCounter {
   // Begins a matrix, which `finish` ends.
   void start(Index expected) {
     const Index distinct = min(code_.possible(), expected + 1);
-    const Index slots = direct_ ? code_.possible() : distinct + 1;
+    const Index slots = direct_ ? code_.possible() + kWidth : distinct + 1;
     if (!direct_) numbering_.reset(code_.possible(), distinct);
     if (counts_.size() < slots) counts_.assign(slots, 0);
-    seen_.reset(distinct + 1);
+    seen_.reset(distinct + kWidth);
     cells_.reset(0);
     distinct_ = unsettled_ = 0;
     // kNoPair is counted like any other, in the first cell, and left out at the end.
@@ -149,14 +150,10 @@ class CellCounter {
 
   void count(uint32_t* __restrict pairs, Index count) {
     if (!direct_) numbering_.number(pairs, count);
-    uint32_t* __restrict counts = counts_.data(), * __restrict seen = seen_.data();
-    Index distinct = distinct_;
-#pragma GCC unroll 4
-    for (Index i = 0; i < count; ++i) {
-      seen[distinct] = pairs[i];
-      distinct += counts[pairs[i]]++ == 0;
+    if (!(direct_ && distinct_ == 1 && count_narrowly(pairs, count))) {
+      distinct_ =
+          count_and_list(pairs, count, counts_.data(), seen_.data() + distinct_) - seen_.data();
     }
-    distinct_ = distinct;
     if ((unsettled_ += count) >> 31) settle(1);
   }
 
@@ -166,6 +163,39 @@ class CellCounter {
   }
 
  private:
+  // If a matrix's first pairs span few levels, as those of a cell in a micrograph do, it is quicker
+  // to count them in a small table of their own and then go through that. Returns whether it did.
+  [[gnu::noinline]] bool count_narrowly(uint32_t* __restrict pairs, Index count) {
+    constexpr Index kAreaPerPair = 8, kWidest = 128;
+    const PairCode code = code_;
+    uint32_t low = UINT32_MAX, high = 0;
+    for (Index i = 0; i < count; ++i) {
+      // kNoPair has the level 0 as its higher, and lands above the diagonal, which is passed over.
+      const uint32_t a = code.high(pairs[i]), b = code.low(pairs[i]);
+      low = min(low, min(a, b)), high = max(high, a);
+    }
+    const uint32_t side = high - low + 1;
+    if (low > high || side > kWidest || side * side > kAreaPerPair * count) return false;
+
+    uint32_t table[kWidest * kWidest + kWidth];
+    fill<uint32_t>(table, side * side + kWidth, 0);
+    for (Index i = 0; i < count; ++i)
+      pairs[i] = (code.high(pairs[i]) - low) * side + (code.low(pairs[i]) - low);
+    count_codes(pairs, count, table);
+
+    uint32_t* __restrict counts = counts_.data(), * __restrict seen = seen_.data() + distinct_;
+    for (uint32_t a = 0; a < side; ++a) {
+      for (uint32_t b = 0; b <= a; b += kWidth) {
+        const uint32_t first = code(low + a, low + b);
+        const Lanes found = lane_numbers() + b <= a ? load(table + a * side + b) : 0;
+        store(counts + first, load(counts + first) + found);
+        seen += store_chosen(seen, lane_numbers() + first, found != 0);
+      }
+    }
+    distinct_ = seen - seen_.data();
+    return true;
+  }
+
   // Moves each count to its cell, all but `kept`.
   void settle(uint32_t kept) {
     const Index known = cells_.size();

@@ -204,7 +204,7 @@ class FeatureFinder {
     t.terms = terms, t.squares = squares, t.singles = singles, t.single_squares = single_squares;
   }
 
-  void finish(const Bins& bins, const Totals& t, double* out, Index stride) {
+  [[gnu::noinline]] void finish(const Bins& bins, const Totals& t, double* out, Index stride) {
     total_ = t.amount;
     if (total_ > 0) summarize(bins, t);
     for (Index f = 0; f < wanted_.count; ++f)

@@ -99,6 +99,18 @@ double nanoseconds_for(const Texture& texture) {
   return kNanosecondsPerPair * texture.offsets.shape[0] * size(texture.image);
 }
 
+// Adds the pairs from pixels p..p+count-1 for which `both_inside(p, q)` holds.
+template <class Inside, class Pairs>
+void add_run(const Texture& texture, const Offset& offset, Index p, Index count,
+             const Inside& both_inside, Pairs& pairs) {
+  visit_levels(texture, [&](const auto* image) {
+    pairs.add(count, [=, code = PairCode(texture.levels), q = p + offset.flat](Index i) {
+      const uint32_t pair = code(image[p + i], image[q + i]);
+      return both_inside(p + i, q + i) ? pair : PairCode::kNoPair;
+    });
+  });
+}
+
 template <class Pairs>
 void add_all_pairs(Context& context, const Texture& texture, const Offset& offset, Pairs& pairs) {
   const uint8_t* mask = static_cast<const uint8_t*>(texture.mask.data);

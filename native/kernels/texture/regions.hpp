@@ -1,35 +1,18 @@
-// The regions of an image of labels, as lists of their stretches along rows, and their pairs.
+// The regions that an index chooses from an image of labels, and their pairs.
 #pragma once
 
-#include "core/parallel.hpp"
-#include "core/reader.hpp"
 #include "kernels/texture/cells.hpp"
 #include "kernels/texture/pairs.hpp"
+#include "kernels/texture/table/merging.hpp"
 
 namespace imkern::IMKERN_ISA {
 namespace {
 
-// Adds the pairs from pixels p..p+count-1 for which `both_inside(p, q)` holds.
-template <class Inside, class Pairs>
-void add_run(const Texture& texture, const Offset& offset, Index p, Index count,
-             const Inside& both_inside, Pairs& pairs) {
-  visit_levels(texture, [&](const auto* image) {
-    pairs.add(count, [=, code = PairCode(texture.levels), q = p + offset.flat](Index i) {
-      const uint32_t pair = code(image[p + i], image[q + i]);
-      return both_inside(p + i, q + i) ? pair : PairCode::kNoPair;
-    });
-  });
-}
-
-// Pixels of one region that are adjacent in a row.
-struct Stretch {
-  Index at[3], length;
-};
-
-// A region, or one slice of it: stretches begin..end-1.
+// A region, or one slice of it.
 struct Part {
   int32_t region;
-  Index begin, end, pixels;
+  const Stretch *begin, *end;
+  Index pixels;
 };
 
 class Regions {
@@ -37,94 +20,87 @@ class Regions {
   Regions(Context& context, const Texture& texture, const View& labels, const View& ids)
       : context_(context),
         texture_(texture),
-        owners_(size(texture.image)),
-        starts_(ids.shape[0] + 2, 0) {
-    find_owners(labels, ids);
-    // A counting sort, which leaves region r with stretches starts_[r]..starts_[r + 1]-1.
-    for_each_stretch([&](int32_t owner, const Stretch&) { ++starts_[owner + 2]; });
-    for (Index r = 2; r < starts_.size(); ++r) starts_[r] += starts_[r - 1];
-    stretches_.reset(starts_.end()[-1]);
-    for_each_stretch(
-        [&](int32_t owner, const Stretch& stretch) { stretches_[starts_[owner + 1]++] = stretch; });
+        places_(texture.image.shape),
+        chosen_(ids.shape[0], {}) {
+    found_.find_all(context, labels, texture.mask);
+    const int64_t* id = static_cast<const int64_t*>(ids.data);
+    for (Index r = 0; r < found_.count(); ++r) {
+      const Region& region = found_.regions()[r];
+      Index first = 0;
+      for (Index left = ids.shape[0]; left > 1; left -= left / 2) {
+        first += id[first + left / 2] <= region.label ? left / 2 : 0;
+      }
+      if (id[first] == region.label) chosen_[first] = region;
+    }
   }
 
   // Calls `body(Part)` for the region, or for its slices in order. An absent region has no part.
   template <class Body>
-  void for_each_part(int32_t region, bool by_slice, const Body& body) const {
-    const Index last = starts_[region + 1];
-    for (Index s = starts_[region]; s < last;) {
-      Part part{region, s, s, 0};
-      for (; s < last && (!by_slice || stretches_[s].at[0] == plane_of(part)); ++s) {
-        part.pixels += stretches_[s].length;
+  void for_each_part(int32_t number, bool by_slice, const Body& body) const {
+    const Region& region = chosen_[number];
+    const Stretch *next = found_.stretches() + region.begin, *end = found_.stretches() + region.end;
+    if (next < end && !by_slice) return body(Part{number, next, end, region.pixels});
+    while (next < end) {
+      Part part{number, next, next, 0};
+      for (; next < end && Position(next->place, places_).plane == plane_of(part); ++next) {
+        part.pixels += next->length;
       }
-      part.end = s;
+      part.end = next;
       body(part);
     }
   }
 
-  Index plane_of(const Part& part) const { return stretches_[part.begin].at[0]; }
+  Index plane_of(const Part& part) const { return Position(part.begin->place, places_).plane; }
 
-  // Adds the pairs that start in the part and end in its region.
+  // Adds the pairs that lie in the part.
   template <class Pairs>
   void add_pairs(const Part& part, const Offset& offset, Pairs& pairs) const {
-    const Box box = offset.anchors(whole(texture_));
-    const auto owned = [region = part.region, owners = owners_.data()](Index, Index q) {
-      return owners[q] == region;
-    };
-    for (Index s = part.begin; s < part.end; ++s) {
-      if (s % 512 == 511) context_.checkpoint();
-      const auto [z, y, x] = stretches_[s].at;
-      if (z < box.begin[0] || z >= box.end[0] || y < box.begin[1] || y >= box.end[1]) continue;
-      const Index begin = max(x, box.begin[2]), end = min(x + stretches_[s].length, box.end[2]);
-      add_run(texture_, offset, flat_index(texture_, z, y, begin), end - begin, owned, pairs);
-    }
+    visit_levels(texture_, [&](const auto* image) { add_pairs(image, part, offset, pairs); });
   }
 
  private:
-  void find_owners(const View& labels, const View& ids) {
-    const int64_t* id = static_cast<const int64_t*>(ids.data);
-    const auto owner_of = [&](int64_t label) {
-      Index first = 0;
-      for (Index left = ids.shape[0]; left > 1; left -= left / 2) {
-        first += id[first + left / 2] <= label ? left / 2 : 0;
-      }
-      return id[first] == label ? int32_t(first) : -1;
+  // Stretches are short, so their levels are first gathered into blocks. A burst of a fixed
+  // length usually takes them all.
+  template <class Level, class Pairs>
+  [[gnu::noinline]] void add_pairs(const Level* image, const Part& part, const Offset& offset,
+                                   Pairs& pairs) const {
+    const Step step(offset.steps);
+    if (!step.fits(texture_.image.shape)) return;
+    constexpr Index kBurst = 32, kRoom = Pace::kBlock + Stretch::kLongest + kBurst;
+    Level firsts[kRoom], seconds[kRoom];
+    Index gathered = 0;
+    Pace pace(context_);
+    const auto flush = [&] {
+      pairs.add(gathered, [code = PairCode(texture_.levels), a = +firsts, b = +seconds](Index i) {
+        return code(a[i], b[i]);
+      });
+      pace.spend(gathered);
+      gathered = 0;
     };
-    const Chunks chunks{owners_.size(), 8192};
-    parallel_region(context_, chunks.count(), chunks.total, [&](Tasks& tasks) {
-      Reader<int64_t> reader(labels, chunks.length);
-      for (Index chunk; tasks.next(chunk);) {
-        const Index start = chunks.begin(chunk), count = chunks.size(chunk);
-        int32_t* __restrict owner = &owners_[start];
-        const int64_t* label = reader.read(start, count);
-        for (Index i = 0; i < count; ++i) {
-          owner[i] = i && label[i] == label[i - 1] ? owner[i - 1] : owner_of(label[i]);
-        }
-        if (const uint8_t* used = static_cast<const uint8_t*>(texture_.mask.data)) {
-          for (Index i = 0; i < count; ++i) owner[i] |= -int32_t(used[start + i] == 0);
-        }
-      }
-    });
-  }
-
-  template <class Body>
-  void for_each_stretch(const Body& body) const {
-    const Index* shape = texture_.image.shape;
-    for (Index row = 0; row < shape[0] * shape[1]; ++row) {
-      if (row % 64 == 63) context_.checkpoint();
-      const int32_t* owner = owners_.data() + row * shape[2];
-      for (Index x = 0, end = 0; x < shape[2]; x = end) {
-        while (end < shape[2] && end < x + kLongestRun && owner[end] == owner[x]) ++end;
-        if (owner[x] >= 0) body(owner[x], Stretch{{row / shape[1], row % shape[1], x}, end - x});
-      }
-    }
+    // A burst from any pixel up to this one, or from its neighbour, stays in the image.
+    const Index safe_end = size(texture_.image) - kBurst - max<Index>(offset.flat, 0);
+    const Index rows = texture_.image.shape[1], columns = texture_.image.shape[2];
+    const auto gather = [=, &gathered, &firsts, &seconds, places = places_, flat = offset.flat](
+                            const Stretch& stretch, Index into, const Stretch&, Index,
+                            Index length) {
+      const auto [plane, row, column] = Position(stretch.place + into, places);
+      const Index p = (plane * rows + row) * columns + column;
+      const auto copy = [&](Index count) {
+        std::memcpy(firsts + gathered, image + p, count * sizeof(Level));
+        std::memcpy(seconds + gathered, image + p + flat, count * sizeof(Level));
+      };
+      length <= kBurst&& p <= safe_end ? copy(kBurst) : copy(length);
+      if ((gathered += length) >= Pace::kBlock) flush();
+    };
+    merge_stretches(pace, part.begin, part.end, part.begin, part.end, step.shift(places_), gather);
+    flush();
   }
 
   Context& context_;
   const Texture& texture_;
-  Buffer<int32_t> owners_;  // each pixel's region, or -1 for none
-  Buffer<Index> starts_;
-  Buffer<Stretch> stretches_;
+  Places places_;
+  RegionList found_;
+  Buffer<Region> chosen_;  // for each id; empty if it is absent
 };
 
 }  // namespace

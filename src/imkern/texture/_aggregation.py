@@ -91,11 +91,13 @@ def describe_regions(
 ) -> Array:
     """Return (channels, rows, ids, groups), for `Aggregation.finish`."""
     # The kernel reads uint64 labels as the int64 of the same bits.
-    distinct, places = np.unique(ids.astype(np.int64), return_inverse=True)
+    distinct, places = ids.astype(np.int64), None
+    if not (distinct[:-1] < distinct[1:]).all():
+        distinct, places = np.unique(distinct, return_inverse=True)
     groups = aggregation.groups(texture.offsets)
     out = np.empty((len(texture.image), aggregation.rows(wanted), len(distinct), groups))
     native.region_features(texture, labels, distinct, aggregation.by_slice, wanted, out, workers)
-    return out if np.array_equal(distinct, ids) else out.take(places, axis=2)
+    return out if places is None else out.take(places, axis=2)
 
 
 def describe_matrices(matrices: Array, wanted: Wanted, symmetric: bool, workers: int) -> Array:

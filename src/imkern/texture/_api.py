@@ -243,7 +243,8 @@ def haralick(
         regions = check_regions(labels, ids, pixels, wanted, extrema_on(threads))
         pixels = within_regions(pixels, regions.labels, regions.used, ids)
         # The regions that were chosen may lie in a smaller box than all the labels.
-        if crop := find_crop(pixels.image, None if axis is None else 0, pixels.mask, threads):
+        chosen = None if ids is None and mask is None else pixels.mask
+        if crop := find_crop(pixels.image, None if axis is None else 0, chosen, threads):
             pixels = pixels.holding(crop.of(pixels.image), crop.of(pixels.mask))
             regions = regions._replace(labels=crop.of(regions.labels))
     if may_be_raw(pixels, levels, wanted):

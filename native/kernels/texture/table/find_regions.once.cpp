@@ -1,11 +1,12 @@
 // The regions of an image of labels, as lists of their stretches along rows.
 //
-// One pass cuts the rows where the label changes, comparing eight bytes at a time. The stretches
+// One pass cuts the rows where the label changes, finding the cuts by vectors. The stretches
 // are then sorted by label. So nothing grows with the greatest label, and only the pass itself
 // with the size of the image.
 #include <type_traits>
 
-#include "core/strided.hpp"
+#include "core/reader.hpp"
+#include "core/simd.hpp"
 #include "imkern/texture_table.hpp"
 #include "kernels/texture/table/sorting.hpp"
 
@@ -20,57 +21,62 @@ struct Found {
 // The bits that hold any number below twice this side.
 int bits_with_margin(Index side) { return 65 - __builtin_clzll(side | 1); }
 
-// The first index after `start` at which the label changes, or `count`.
-template <class Label>
-Index end_of_stretch(const Label* labels, Index start, Index count) {
-  constexpr Index kPerWord = sizeof(uint64_t) / sizeof(Label), kBits = 8 * sizeof(Label);
-  Index end = start + 1;
-  for (; end + kPerWord <= count; end += kPerWord) {
-    uint64_t these, before;
-    std::memcpy(&these, labels + end, sizeof these);
-    std::memcpy(&before, labels + end - 1, sizeof before);
-    if (these != before) return end + __builtin_ctzll(these ^ before) / kBits;
+// Calls `body(begin, end)` for each stretch of 0..count-1 within which neither array changes.
+template <class Label, class Body>
+void for_each_stretch(const Label* labels, const uint8_t* used, Index count, const Body& body) {
+  constexpr Index kWordBits = 64;
+  // Whether each pixel is the last of its stretch.
+  uint8_t is_last[Stretch::kLongest];
+  for (Index x = 0; x < count - 1; ++x) is_last[x] = labels[x] != labels[x + 1];
+  for (Index x = 0; used && x < count - 1; ++x) is_last[x] |= used[x] != used[x + 1];
+  is_last[count - 1] = true;
+  fill<uint8_t>(is_last + count, round_up(count, kWordBits) - count, false);
+
+  for (Index word = 0, begin = 0; word < count; word += kWordBits) {
+    uint64_t bits = 0;
+    for (Index x = 0; x < kWordBits; x += kVectorBytes) {
+      bits |= differing_bytes(load(is_last + word + x), Vec<uint8_t>{}) << x;
+    }
+    for (; bits; bits &= bits - 1) {
+      const Index end = word + __builtin_ctzll(bits) + 1;
+      body(begin, end);
+      begin = end;
+    }
   }
-  while (end < count && labels[end] == labels[start]) ++end;
-  return end;
 }
 
-// Lists the stretches of one channel, which is (planes, rows, columns), in the order of places.
+// Lists the stretches of (planes, rows, columns) in the order of their places: those of every
+// label, or of the labels above 0.
 template <class Label>
-void cut_rows(Pace& pace, const View& channel, Buffer<Found>& found) {
-  const Index planes = channel.shape[0], rows = channel.shape[1], columns = channel.shape[2];
-  const Places places(channel.shape);
-  const Strided source(channel);
-  const bool is_bool = channel.dtype == DType::Bool;
-  Label buffer[Stretch::kLongest];
-  for (Index row = 0; columns && row < planes * rows; ++row) {
-    const Index start = row / rows << places.plane_shift | row % rows << places.row_shift;
-    for (Index left = 0; left < columns; left += Stretch::kLongest) {
-      const Index count = min(Stretch::kLongest, columns - left);
-      const auto* labels =
-          static_cast<const Label*>(source.read(row * columns + left, count, buffer));
-      for (Index x = 0, end; x < count; x = end) {
-        end = end_of_stretch(labels, x, count);
-        if (labels[x] > 0)
-          found.push({is_bool ? 1 : uint64_t(labels[x]), {start + left + x, end - x}});
+void cut_rows(Pace& pace, const View& volume, const View& mask, bool all, Buffer<Found>& found) {
+  const Index planes = volume.shape[0], rows = volume.shape[1], columns = volume.shape[2];
+  const Places places(volume.shape);
+  const bool is_bool = volume.dtype == DType::Bool;
+  RawReader<Label> label_reader(volume, Stretch::kLongest);
+  MaskReader mask_reader(mask, Stretch::kLongest);
+
+  const auto cut = [&](Index flat, Index count, Index place) {
+    const Label* labels = label_reader.read(flat, count);
+    const uint8_t* used = mask_reader.read(flat, count);
+    // A stretch that isn't wanted is overwritten by the next, which costs less than a branch.
+    Index size = found.size();
+    found.resize(size + count);
+    for_each_stretch(labels, used, count, [&](Index begin, Index end) {
+      const Label label = labels[begin];
+      found[size] = {is_bool ? label != 0 : uint64_t(label), {place + begin, end - begin}};
+      size += (all | (label > 0)) & (!used || used[begin]);
+    });
+    found.resize(size);
+    pace.spend(count);
+  };
+  for (Index plane = 0, flat = 0; rows && columns && plane < planes; ++plane) {
+    for (Index row = 0; row < rows; ++row, flat += columns) {
+      const Index place = plane << places.plane_shift | row << places.row_shift;
+      for (Index left = 0; left < columns; left += Stretch::kLongest) {
+        cut(flat + left, min(Stretch::kLongest, columns - left), place + left);
       }
-      pace.spend(count);
     }
   }
-}
-
-// `found` is sorted by label.
-void add_regions(Pace& pace, const Buffer<Found>& found, Index channel, RegionList& list) {
-  if (list.stretches.empty()) list.stretches.reserve(found.size());
-  pace.for_each(found.size(), [&](Index i) {
-    if (i == 0 || found[i].label != found[i - 1].label) {
-      const Index begin = list.stretches.size();
-      list.regions.push_back({int64_t(found[i].label), channel, 0, begin, begin});
-    }
-    list.stretches.push_back(found[i].stretch);
-    list.regions.back().pixels += found[i].stretch.length;
-    list.regions.back().end += 1;
-  });
 }
 
 }  // namespace
@@ -78,24 +84,47 @@ void add_regions(Pace& pace, const Buffer<Found>& found, Index channel, RegionLi
 Places::Places(const Index sides[3])
     : row_shift(bits_with_margin(sides[2])), plane_shift(row_shift + bits_with_margin(sides[1])) {}
 
-RegionList find_regions(Context& context, const View& labels) {
-  Pace pace(context);
-  RegionList list;
-  Buffer<Found> found;
+RegionList::RegionList() = default;
+RegionList::~RegionList() = default;
+Index RegionList::count() const { return regions_.size(); }
+const Region* RegionList::regions() const { return regions_.data(); }
+const Stretch* RegionList::stretches() const { return stretches_.data(); }
+
+void RegionList::find(Context& context, const View& labels) {
   for (Index channel = 0; channel < labels.shape[0]; ++channel) {
+    context.checkpoint();
     char* data = static_cast<char*>(labels.data) + channel * labels.strides[0];
     const View volume{data, labels.dtype, 3, labels.shape + 1, labels.strides + 1};
-    found.reset(0);
-    visit(labels.dtype, [&](auto zero) {
-      if constexpr (std::is_integral_v<decltype(zero)>)
-        cut_rows<decltype(zero)>(pace, volume, found);
-    });
-    sort_by_key(pace, found, [](const Found& item) { return item.label; });
-    add_regions(pace, found, channel, list);
-    if (labels.dtype == DType::Bool && found.size() == 0)
-      list.regions.push_back({1, channel, 0, 0, 0});
+    add_channel(context, volume, View{}, channel, /*all=*/false);
+    if (labels.dtype == DType::Bool && count() == channel)
+      regions_.push_back({1, channel, 0, 0, 0});
   }
-  return list;
+}
+
+void RegionList::find_all(Context& context, const View& labels, const View& mask) {
+  add_channel(context, labels, mask, 0, /*all=*/true);
+}
+
+void RegionList::add_channel(Context& context, const View& labels, const View& mask, Index channel,
+                             bool all) {
+  Pace pace(context);
+  Buffer<Found> found;
+  visit(labels.dtype, [&](auto zero) {
+    using Label = decltype(zero);
+    if constexpr (std::is_integral_v<Label>) cut_rows<Label>(pace, labels, mask, all, found);
+  });
+  sort_by_key(pace, found, [](const Found& item) { return item.label; });
+
+  if (stretches_.empty()) stretches_.reserve(found.size());
+  pace.for_each(found.size(), [&](Index i) {
+    if (i == 0 || found[i].label != found[i - 1].label) {
+      const Index begin = stretches_.size();
+      regions_.push_back({int64_t(found[i].label), channel, 0, begin, begin});
+    }
+    stretches_.push_back(found[i].stretch);
+    regions_.back().pixels += found[i].stretch.length;
+    regions_.back().end += 1;
+  });
 }
 
 }  // namespace imkern

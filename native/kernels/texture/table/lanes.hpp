@@ -46,6 +46,33 @@ inline Index store_chosen(uint32_t* out, Lanes values, LaneMask chosen) {
 #endif
 }
 
+// Adds 1 to each code's counter.
+[[gnu::noinline]] inline void count_codes(const uint32_t* codes, Index count,
+                                          uint32_t* __restrict counters) {
+#pragma GCC unroll 8
+  for (Index i = 0; i < count; ++i) ++counters[codes[i]];
+}
+
+// The same, and lists the codes whose counters were 0. Returns the end of the
+// list, which needs room for a vector more.
+[[gnu::noinline]] inline uint32_t* count_and_list(const uint32_t* codes, Index count,
+                                                  uint32_t* __restrict counters,
+                                                  uint32_t* __restrict list) {
+  // The list is made afterwards, or each counter would wait to learn where the last code was put.
+  constexpr Index kBlock = 512;
+  uint32_t before[kBlock];
+  for (Index block; count > 0; codes += block, count -= block) {
+    block = min(count, kBlock);
+    const Index vectors = block / kWidth * kWidth;
+#pragma GCC unroll 4
+    for (Index i = 0; i < block; ++i) before[i] = counters[codes[i]]++;
+    for (Index i = 0; i < vectors; i += kWidth)
+      list += store_chosen(list, load(codes + i), load(before + i) == 0);
+    for (Index i = vectors; i < block; ++i) *list = codes[i], list += before[i] == 0;
+  }
+  return list;
+}
+
 inline uint32_t* filled(Pace& pace, uint32_t* numbers, Index count, uint32_t value) {
   pace.for_each(count, [=](Index i) { numbers[i] = value; });
   return numbers;

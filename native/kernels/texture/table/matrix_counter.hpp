@@ -62,12 +62,12 @@ class MatrixCounter {
     row_bits_ = 32 - __builtin_clz(uint32_t(max<Index>(rows - 1, 1)));
     area_ = columns << row_bits_;
     method_ = area_ > clamp(pairs, kSmallTable, kLargestTable) ? Method::hashed
-              : kPairsToFill * area_ <= pairs                  ? Method::filled
+              : area_ <= kCellsPerPair * pairs                 ? Method::filled
                                                                : Method::noted;
-    copies_ = area_ <= kLargestCopied && kCopies * kPairsToFill * stride() <= pairs ? kCopies : 1;
+    copies_ = area_ <= kLargestCopied && kCopies * stride() <= pairs ? kCopies : 1;
     const Index room = method_ == Method::hashed ? 0 : copies_ * stride();
     if (table_.size() < room) table_.assign(max(room, 2 * table_.size()), 0);
-    if (method_ == Method::noted) met_.reset(min(area_, pairs) + 1);
+    if (method_ == Method::noted) met_.reset(min(area_, pairs) + kWidth);
     met_count_ = waiting_ = 0;
     weight_ = 1, are_counts_ = true;
     sums_.clear();
@@ -94,7 +94,8 @@ class MatrixCounter {
       for (Index p = begin, bits = row_bits_; p < end; p += kWidth) {
         store(codes + (p - begin), (load(j + p) << bits | load(i + p)) + copy);
       }
-      method_ == Method::filled ? fill_table(codes, end - begin) : note_cells(codes, end - begin);
+      method_ == Method::filled ? count_codes(codes, end - begin, table_.data())
+                                : note_cells(codes, end - begin);
     });
   }
 
@@ -109,8 +110,8 @@ class MatrixCounter {
 
   // A table of the first area stays in the second cache. A larger one needs as many pairs.
   static constexpr Index kSmallTable = 1 << 18, kLargestTable = 1 << 24;
-  // Going through a table is cheaper than noting cells if it has so many pairs for each.
-  static constexpr Index kPairsToFill = 2;
+  // Going through so many cells of a table costs about as much as noting one pair.
+  static constexpr Index kCellsPerPair = 4;
 
   // Neighbours are often equal, and would wait for one counter. So they take turns among copies of
   // a small table, which start in different sets of the cache.
@@ -118,36 +119,23 @@ class MatrixCounter {
 
   Index stride() const { return area_ + kBetweenCopies; }
 
-  [[gnu::noinline]] void fill_table(const uint32_t* codes, Index count) {
-    uint32_t* __restrict table = table_.data();
-#pragma GCC unroll 8
-    for (Index p = 0; p < count; ++p) ++table[codes[p]];
-  }
-
-  [[gnu::noinline]] void note_cells(const uint32_t* codes, Index count) {
-    uint32_t* __restrict table = table_.data(), * __restrict met = met_.data();
-    Index met_count = met_count_;
-#pragma GCC unroll 4
-    for (Index p = 0; p < count; ++p) {
-      const uint32_t code = codes[p];
-      met[met_count] = code;
-      met_count += table[code]++ == 0;
-    }
-    met_count_ = met_count;
+  void note_cells(const uint32_t* codes, Index count) {
+    met_count_ =
+        count_and_list(codes, count, table_.data(), met_.data() + met_count_) - met_.data();
   }
 
   // Notes the cells of a filled table.
   void go_through_table() {
-    met_.reset(area_ + 1);
+    met_.reset(area_ + kWidth);
     uint32_t* __restrict table = table_.data(), * __restrict met = met_.data();
     for (Index copy = 1, area = area_; copy < copies_; ++copy) {
       uint32_t* counts = table + copy * stride();
       for (Index code = 0; code < area; ++code) table[code] += counts[code], counts[code] = 0;
     }
     Index met_count = 0;
-    for (Index code = 0, area = area_; code < area; ++code) {
-      met[met_count] = uint32_t(code);
-      met_count += table[code] != 0;
+    // What follows the table is all zeros.
+    for (uint32_t code = 0, area = area_; code < area; code += kWidth) {
+      met_count += store_chosen(met + met_count, lane_numbers() + code, load(table + code) != 0);
     }
     met_count_ = met_count;
   }

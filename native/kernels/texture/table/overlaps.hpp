@@ -11,6 +11,7 @@
 // vector, which spares the families an inner loop whose end the processor couldn't foresee.
 #pragma once
 
+#include "kernels/texture/table/merging.hpp"
 #include "kernels/texture/table/patch.hpp"
 
 namespace imkern::IMKERN_ISA {
@@ -23,19 +24,6 @@ struct Overlap {
 
   // The lanes that don't hang over its end.
   LaneMask inside() const { return LaneMask(lane_numbers()) < int32_t(length); }
-};
-
-// One of a list of offsets, as (planes, rows, columns).
-struct Step {
-  Step(const View& offsets, Index number) {
-    std::memcpy(along, static_cast<const int64_t*>(offsets.data) + 3 * number, sizeof along);
-  }
-
-  bool stays_in_row() const { return along[0] == 0 && along[1] == 0; }
-  bool is_adjacent() const { return max(abs(along[0]), max(abs(along[1]), abs(along[2]))) == 1; }
-  bool is_along_an_axis() const { return abs(along[0]) + abs(along[1]) + abs(along[2]) == 1; }
-
-  int64_t along[3];
 };
 
 // Lists overlaps, by merging a shape's spans with their shifted copies. A list is in the order of
@@ -82,34 +70,19 @@ class Overlaps {
 
   void merge(const Shape& shape, const Step& step, List& list) {
     pace_.spend(1);
-    for (int axis = 0; axis < 3; ++axis) {
-      if (abs(step.along[axis]) >= sides_[axis]) return list.reset(0);
-    }
-    const auto [planes, rows, columns] = step.along;
-    const Index one_plane = Index(1) << places_.plane_shift, one_row = Index(1)
-                                                                       << places_.row_shift;
-    merge(shape, shape, planes * one_plane + rows * one_row + columns, list);
+    step.fits(sides_) ? merge(shape, shape, step.shift(places_), list) : list.reset(0);
   }
 
   // Lists the pixels of `from` that lie in `to` when they are moved by so many places.
   [[gnu::noinline]] void merge(const Shape from, const Shape to, Index shift, List& list) {
     list.reset(from.count + to.count + from.pixels() / kWidth + kBurst + 1);
     Overlap* next = list.data();
-    const Span *a = from.spans, *a_end = a + from.count, *b = to.spans, *b_end = b + to.count;
-    const Index a_origin = from.first(), b_origin = to.first();
-    while (a < a_end && b < b_end) {
-      Index turns = 0;
-      for (; turns < Pace::kBlock && a < a_end && b < b_end; ++turns) {
-        const Index a_start = a->place + shift, a_stop = a_start + a->length;
-        const Index b_start = b->place, b_stop = b_start + b->length;
-        const Index start = max(a_start, b_start), stop = min(a_stop, b_stop);
-        next = cut(uint32_t(a->first - a_origin + start - a_start),
-                   uint32_t(b->first - b_origin + start - b_start),
-                   uint32_t(max<Index>(stop - start, 0)), next);
-        a += a_stop <= b_stop, b += b_stop <= a_stop;
-      }
-      pace_.spend(turns);
-    }
+    const Index from_origin = from.first(), to_origin = to.first();
+    const auto add = [&](const Span& a, Index into_a, const Span& b, Index into_b, Index length) {
+      next = cut(a.first - from_origin + into_a, b.first - to_origin + into_b, length, next);
+    };
+    merge_stretches(pace_, from.spans, from.spans + from.count, to.spans, to.spans + to.count,
+                    shift, add);
     list.resize(next - list.data());
   }
 

@@ -22,7 +22,7 @@ class Pace {
 
   // Calls `body(begin, end)` for each block of 0..count-1.
   template <class Body>
-  void for_each_block(Index count, const Body& body) {
+  [[gnu::always_inline]] void for_each_block(Index count, const Body& body) {
     for (Index begin = 0; begin < count; begin += kBlock) {
       const Index end = min(begin + kBlock, count);
       body(begin, end);
@@ -32,10 +32,12 @@ class Pace {
 
   // Calls `body(i)` for each i in 0..count-1.
   template <class Body>
-  void for_each(Index count, const Body& body) {
-    for_each_block(count, [&](Index begin, Index end) {
+  [[gnu::always_inline]] void for_each(Index count, const Body& body) {
+    for (Index begin = 0; begin < count; begin += kBlock) {
+      const Index end = min(begin + kBlock, count);
       for (Index i = begin; i < end; ++i) body(i);
-    });
+      spend(end - begin);
+    }
   }
 
   Context& context;

@@ -2,6 +2,7 @@
 // levels. Every family starts from this.
 #pragma once
 
+#include "kernels/texture/table/merging.hpp"
 #include "kernels/texture/table/patch.hpp"
 
 namespace imkern::IMKERN_ISA {
@@ -63,20 +64,17 @@ class PackedRegion {
     }
   }
 
-  Index plane_of(const Span& span) const { return span.place >> places_.plane_shift; }
-
  private:
+  // Values are read so many at a time, even beyond their span. No vector is wider.
+  static constexpr Index kBurst = 32;
   static constexpr Index kMostLevels = 65536, kLastPlane = PTRDIFF_MAX;
 
-  Index column_of(const Span& span) const {
-    return span.place & ((Index(1) << places_.row_shift) - 1);
-  }
-  Index row_of(const Span& span) const {
-    return (span.place - (plane_of(span) << places_.plane_shift)) >> places_.row_shift;
-  }
+  Index plane_of(const Span& span) const { return Position(span.place, places_).plane; }
+
   const char* start_of(const Span& span, const View& view) const {
-    return static_cast<const char*>(view.data) + plane_of(span) * view.strides[0] +
-           row_of(span) * view.strides[1] + column_of(span) * view.strides[2];
+    const auto [plane, row, column] = Position(span.place, places_);
+    return static_cast<const char*>(view.data) + plane * view.strides[0] + row * view.strides[1] +
+           column * view.strides[2];
   }
 
   Patch patch_of(const Shape& kept, const Shape& whole) const {
@@ -95,7 +93,7 @@ class PackedRegion {
   // One block holds all the arrays, since a large block is faulted in by large pages.
   void make_room(Index pixels) {
     constexpr Index kArrays = 7;  // the values take two
-    const Index length = round_up(pixels, kWidth) + kWidth;
+    const Index length = round_up(pixels, kBurst) + kBurst;
     memory_.reset(kArrays * length * sizeof(uint32_t));
     values_ = reinterpret_cast<double*>(memory_.data());
     levels_ = reinterpret_cast<uint32_t*>(values_ + length);
@@ -108,10 +106,11 @@ class PackedRegion {
     Index top = PTRDIFF_MAX, bottom = 0, left = PTRDIFF_MAX, right = 0;
     pace_.for_each(whole_.size(), [&](Index s) {
       const auto [place, length] = stretches[region.begin + s];
-      const Span span = whole_[s] = {place, packed, uint32_t(length)};
+      whole_[s] = {place, packed, uint32_t(length)};
       packed += length;
-      top = min(top, row_of(span)), bottom = max(bottom, row_of(span) + 1);
-      left = min(left, column_of(span)), right = max(right, column_of(span) + length);
+      const Position at(place, places_);
+      top = min(top, at.row), bottom = max(bottom, at.row + 1);
+      left = min(left, at.column), right = max(right, at.column + length);
     });
     kept_ = {whole_.data(), whole_.size()};
     const Index depth = packed ? plane_of(whole_.end()[-1]) - plane_of(whole_[0]) + 1 : 0;
@@ -124,8 +123,11 @@ class PackedRegion {
     for (const Span span : whole_) {
       const T* source = reinterpret_cast<const T*>(start_of(span, image));
       double* __restrict values = values_ + span.first;
-      if (stride == 1) {
-        for (Index i = 0; i < span.length; ++i) values[i] = double(source[i]);
+      const Index left_in_row = image.shape[2] - Position(span.place, places_).column;
+      if (stride == 1 && round_up(span.length, kBurst) <= left_in_row) {
+        for (Index done = 0; done < span.length; done += kBurst) {
+          for (Index i = done; i < done + kBurst; ++i) values[i] = double(source[i]);
+        }
       } else {
         for (Index i = 0; i < span.length; ++i) values[i] = double(source[i * stride]);
       }

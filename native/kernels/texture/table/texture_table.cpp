@@ -87,10 +87,10 @@ class RowFiller {
 
  private:
   void read_region(Index row) {
-    const Region& region = table_.regions[row % table_.region_count];
-    const Index channel = region.channel + row / table_.region_count;
+    const Region& region = table_.list->regions()[row % table_.list->count()];
+    const Index channel = region.channel + row / table_.list->count();
     region_.read(channel_of(table_.image, channel), channel_of(table_.mask, channel), region,
-                 table_.stretches, table_.keep_low, table_.keep_high);
+                 table_.list->stretches(), table_.keep_low, table_.keep_high);
     const bool needs_levels =
         table_.column_count > 1 || table_.columns[0].family != Family::statistics;
     if (needs_levels && region_.pixels()) region_.grade(table_.grading);
@@ -214,9 +214,9 @@ class RowFiller {
 double nanoseconds_for(const Table& table, Index rows) {
   constexpr double kPerPixelAndOffset = 1, kPerRegionAndFamily = 2000;
   double pixels = 0, offsets = 0;
-  for (Index r = 0; r < table.region_count; ++r) pixels += table.regions[r].pixels;
+  for (Index r = 0; r < table.list->count(); ++r) pixels += table.list->regions()[r].pixels;
   for (Index c = 0; c < table.column_count; ++c) offsets += table.columns[c].offsets.shape[0];
-  return kPerPixelAndOffset * pixels * (rows / table.region_count) * offsets +
+  return kPerPixelAndOffset * pixels * (rows / table.list->count()) * offsets +
          kPerRegionAndFamily * rows * table.column_count;
 }
 
