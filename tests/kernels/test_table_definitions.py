@@ -1,5 +1,7 @@
 """`texture_table` against values worked out by hand, and against other functions."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -41,7 +43,7 @@ class TestByHand:
         assert_row(library.texture_table(np.uint8([values])), histogram_mode=mode)
 
     def test_directions_are_averaged_or_merged(self, library):
-        """The directions have 6, 4, 6 and 4 pairs; and 6, 8, 6 and 7 runs, of which 19 are single."""
+        """They have 6, 4, 6 and 4 pairs; and 6, 8, 6 and 7 runs, of which 19 are single."""
         assert_row(library.texture_table(SQUARE), glcm_contrast=(3 / 6 + 6 / 4 + 6 / 6 + 2 / 4) / 4)
         assert_row(
             library.texture_table(SQUARE, aggregate="merged"),
@@ -145,6 +147,11 @@ class TestColumns:
         assert list(library.texture_table(SQUARE)) == ["label", "pixels", *ik.IBSI_TAGS]
         assert len(set(ik.IBSI_TAGS.values())) == 136
         assert ik.IBSI_TAGS["glrlm_short_run_emphasis"] == "rlm_sre"
+
+    def test_the_manual_has_a_formula_for_each(self):
+        manual = (Path(__file__).parents[2] / "docs" / "table-formulas.md").read_text("utf-8")
+        features = [name.partition("_")[2] for name in ik.IBSI_TAGS if not name.startswith("glcm")]
+        assert [name for name in features if f"| `{name}`" not in manual] == []
 
     def test_single_columns_and_several_distances(self, library):
         families = ["ngtdm_strength", "glszm_zone_percentage", "glcm_std"]
