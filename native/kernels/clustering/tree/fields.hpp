@@ -60,7 +60,7 @@ inline Doubles widen(Vec<float, kDoubles> values) {
 #endif
 }
 
-// A bit for each lane in which a > b.
+// A bit for each lane in which a > b, for vectors of double, float or uint32.
 template <class V>
 uint32_t lanes_above(V a, V b) {
   [[maybe_unused]] constexpr bool kDouble = std::is_same_v<V, Doubles>;

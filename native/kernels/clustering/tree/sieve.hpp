@@ -1,7 +1,7 @@
 // Which centres could be nearest to some point of a box: the filter of Kanungo and others, "An
 // efficient k-means clustering algorithm" (2002), for a family of eight boxes at once.
 //
-// A box's favourite is the centre F that is nearest to its middle M. For another centre C, the
+// A box's favourite F is, at best, the centre nearest to its middle M. For another centre C, the
 // difference |X - C|² - |X - F|² is linear in X, so it is least at a corner of the box, where it is
 //
 //     |M - C|² - |M - F|² - swing,      swing = Σ |C - F| × the box's width, over the features.
@@ -111,6 +111,7 @@ class Sieve {
     return won;
   }
 
+  // A bit for each box to whose middle it is nearer.
   uint32_t nearer_to_middle(const PerBox& distances) const {
     uint32_t won = 0;
     unroll<kFamilyVectors>(

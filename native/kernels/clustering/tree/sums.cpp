@@ -113,7 +113,7 @@ void list_distinct(const double* centers, Index clusters, Index features, Buffer
     const double* center = centers + c * features;
     uint64_t hash = 0;
     for (Index f = 0; f < features; ++f) {
-      hash = (hash ^ hash >> 32 ^ __builtin_bit_cast(uint64_t, center[f])) * kGoldenRatio;
+      hash = (hash ^ hash >> 32 ^ bits_of(center[f])) * kGoldenRatio;
     }
     Index slot = (hash >> 32) % table.size();
     while (table[slot] >= 0 &&

@@ -87,6 +87,7 @@ class Territories {
     return {owners.numbers, owners.count};
   }
 
+  // Calls `body(contest)` for a leaf's points.
   template <class Body>
   [[gnu::flatten, gnu::noinline]] void for_each_handful(Index leaf, const double* rival,
                                                         const Body& body) const {
@@ -177,8 +178,8 @@ class Territories {
       uint32_t taken = 0;
       unroll<kHandVectors>([&](auto v) {
         taken |= lanes_above(contest.owner[v], contest.rival[v]);
-        const Masks places =
-            contest.rival[v] < contest.owner[v] ? kNewcomer : contest.places[v] & kNewcomer;
+        const Masks kept = contest.places[v] & kNewcomer;  // only an unlisted owner's is cut short
+        const Masks places = contest.rival[v] < contest.owner[v] ? kNewcomer : kept;
         present |= contest.points.in_leaf(v) ? 1 << places : 0;
       });
       if (taken) contest.add_by_origin(origins, masses, [&](auto v) { return -contest.saved(v); });
