@@ -193,7 +193,7 @@ class TestKMeans:
     def test_white_noise_takes_panels_only_where_they_need_not_skip(self, rng):
         assert panels_pay(Points(patches(rng, 5000, 36)), 100)
         assert not panels_pay(Points(rng.normal(size=(5000, 36))), 100)
-        assert panels_pay(Points(rng.normal(size=(5000, 200))), 100)
+        assert panels_pay(Points(rng.normal(size=(5000, 200))), 128)
 
     @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
     def test_memory_is_within_twice_that_of_bytes(self):

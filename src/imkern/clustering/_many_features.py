@@ -52,19 +52,23 @@ def _affordable(size: int) -> int:
 
 def _cost_without_skipping(n: int, k: int, d: int) -> float:
     """Estimate a point's time in float32 products, from timings of white noise."""
-    each_panel, each_point = 12.5 * (d + 9), 400
+    each_panel, each_point = 13.5 * (d + 9), 2 * d + 400
     with_gaps = 1 + k / (2 * n)
     return math.ceil(k / _PANEL) * each_panel * with_gaps + each_point
 
 
 def _have_near_neighbours(points: Points) -> bool:
-    """Whether a typical point is twice as near to some of a few others as to most of them."""
+    """Whether a few of the points have neighbours far nearer than white noise would give them.
+
+    In noise the least of a point's squared distances is under their median by about 2.2 / √d of it.
+    """
     numbers = np.arange(_PROBES) * points.n // _PROBES
     probes = values_at(points, pixels_of(points, numbers)).astype(np.float64)
+    share = 1 - 4 / math.sqrt(points.features)
     with np.errstate(all="ignore"):
         squares = np.sort([np.square(probes - probe).sum(axis=1) for probe in probes])
         nearest, middling = squares[:, 1], squares[:, _PROBES // 2]
-        return bool(np.count_nonzero(4 * nearest < middling) > _PROBES // 2)
+        return bool(np.count_nonzero(nearest < share * middling) > _PROBES // 2)
 
 
 class PanelSweeper:

@@ -17,12 +17,14 @@ namespace {
 
 using namespace many;
 
-// A long batch has more points for each panel that it fetches, but its values and its scores
-// should stay in the second-level cache.
+// A batch should have enough points for each panel to keep the scoring busy, yet its values and
+// its scores should stay in the second-level cache.
 Index batch_length(Index features, Index centers) {
-  constexpr Index kCachedValues = 1 << 17, kCachedScores = 1 << 18, kLongest = 512;
+  constexpr Index kPointsPerCenter = 2, kLongest = 512;
+  constexpr Index kCachedValues = 1 << 17, kCachedScores = 1 << 18;
   const Index cached = min(kCachedValues / features, kCachedScores / centers);
-  return clamp(round_up(cached, kTilePoints), kTilePoints, kLongest);
+  const Index length = min(kPointsPerCenter * centers, cached);
+  return clamp(round_up(length, kTilePoints), kTilePoints, kLongest);
 }
 
 // The passes over the points, which are read as T.
@@ -54,14 +56,17 @@ class Sweep {
   }
 
  private:
-  static constexpr Index kChunksPerWorker = 6, kBatchesPerTask = 2;
+  static constexpr Index kChunksPerWorker = 6, kFewestTasks = 64, kMostBatchesPerTask = 16;
 
   double cost_of_panels(Index each) const {
     return nanoseconds_per_panel(points_.features) * each * points_.count;
   }
 
   void label(const ChunkedSums* sums) const {
-    const Chunks chunks = sums ? sums->chunks : Chunks{points_.count, kBatchesPerTask * batch_};
+    // Within a task, each batch fetches the next.
+    const Index batches =
+        clamp<Index>(points_.count / batch_ / kFewestTasks, 1, kMostBatchesPerTask);
+    const Chunks chunks = sums ? sums->chunks : Chunks{points_.count, batches * batch_};
     const double cost = cost_of_panels(2 + centers_.panels.count / 4);
     parallel_region(context_, chunks.count(), cost, [&](Tasks& tasks) {
       PointReader<T> reader(points_, batch_ * points_.features);
