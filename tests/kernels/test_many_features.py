@@ -55,11 +55,16 @@ class TestLabels:
 
     @pytest.mark.parametrize("d", [16, 100, 1000])
     def test_roundings_that_all_point_one_way(self, rng, d):
-        """On a diagonal every feature is rounded alike, which meets the bound on the error."""
-        offsets = np.r_[np.zeros(33), 1000 + np.cumsum(rng.uniform(0, 40 * d**0.5 / 32, 15))]
-        halfway = rng.choice((offsets[33:-1] + offsets[34:]) / 2, 400)
-        spread = rng.uniform(-1, 1, 400) * d**0.5 / 32
-        follow(np.outer(halfway + spread, np.ones(d)), [np.outer(offsets, np.ones(d))])
+        """The first feature makes a code's unit about 1, and all the others are rounded alike."""
+
+        def vectors(levels):
+            return np.c_[np.full(len(levels), 32_000), np.outer(levels, np.ones(d - 1))]
+
+        for _ in range(8):
+            levels = np.cumsum(rng.uniform(1000, 1500, 8)) / d**0.5
+            halfway = rng.choice((levels[:-1] + levels[1:]) / 2, 100)
+            at_origin = np.zeros((12, d))
+            follow(vectors(halfway + rng.uniform(-1, 1, 100)), [np.r_[at_origin, vectors(levels)]])
 
     @few_examples
     @given(generators, dimensions, center_counts, st.sampled_from(["u1", "f4", "f8"]))
