@@ -67,6 +67,8 @@ class Sweep {
     const Index batches =
         clamp<Index>(points_.count / batch_ / kFewestTasks, 1, kMostBatchesPerTask);
     const Chunks chunks = sums ? sums->chunks : Chunks{points_.count, batches * batch_};
+    // Coding a point is like scoring a panel. Then come its home, and perhaps a quarter of the
+    // rest.
     const double cost = cost_of_panels(2 + centers_.panels.count / 4);
     parallel_region(context_, chunks.count(), cost, [&](Tasks& tasks) {
       PointReader<T> reader(points_, batch_ * points_.features);
@@ -173,6 +175,7 @@ void assign_by_panels(Context& context, const Points& all, const View& view, con
 
 bool sums_are_exact(Context& context, const Points& all) {
   const Selection points(context, all);
+  // Integers of up to 16 bits need not be read.
   constexpr Index kMostShortPoints = Index{1} << (53 - 16);
   if (itemsize(all.values.dtype) <= 2) return points.count <= kMostShortPoints;
   return fits_float(all.values.dtype) ? add_up_exactly<float>(context, points)

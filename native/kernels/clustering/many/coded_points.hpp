@@ -58,7 +58,8 @@ class CodedPoints {
         kept_(min(chunks.begin(kept_chunks_), points.count), points.features),
         lengths_(round_up(points.count, kTilePoints), 0) {
     choose_origin();
-    const double cost = 0.5 * points.count * points.features;
+    constexpr double kNanosecondsPerValue = 0.5;
+    const double cost = kNanosecondsPerValue * points.count * points.features;
     parallel_region(context, chunks.count(), cost, [&](Tasks& tasks) {
       Coder coder(*this);
       for (Index chunk; tasks.next(chunk);) coder.encode(chunk);

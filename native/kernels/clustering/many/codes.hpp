@@ -78,12 +78,11 @@ class Doubt {
 class Codes {
  public:
   Codes(Index capacity, Index features, const float* origin)
-      : pairs(ceil_div(features, 2)),
-        units(round_up(capacity, kWidth) + kWidth, 0),
+      : units(round_up(capacity, kWidth) + kWidth, 0),
         squares(units.size(), 0),
         lengths(units.size(), 0),
         features_(features),
-        stride_(round_up(pairs, kWidth)),
+        stride_(round_up(ceil_div(features, 2), kWidth)),
         origin_(origin),
         epsilon_(Doubt::epsilon_for(features)),
         words_(round_up(capacity, kRows) * stride_),
@@ -113,7 +112,6 @@ class Codes {
   const int32_t* code(Index i) const { return &words_[i * stride_]; }
   Doubt doubt_from(Index first) const { return {load(&lengths[first]), epsilon_}; }
 
-  const Index pairs;
   Buffer<float> units;
   Buffer<float> squares;  // |X̃|²
   Buffer<float> lengths;  // |X|

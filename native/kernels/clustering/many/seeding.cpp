@@ -85,6 +85,7 @@ class Seeder {
 
  private:
   static constexpr Index kChunksPerTask = 8;
+  static constexpr double kNanosecondsToScreen = 0.08, kNanosecondsToWeigh = 0.5;  // each value
 
   double* rival(Index t) const { return &rivals_[t * features_]; }
   uint16_t* flags_of(Index t) const { return &flags_[t * padded_ / kPanel]; }
@@ -118,7 +119,7 @@ class Seeder {
   // Fills flags_ and gains_.
   void screen_rivals() {
     rival_codes_.encode(rivals_.data(), trials_);
-    const double cost = 0.08 * padded_ * features_;
+    const double cost = kNanosecondsToScreen * padded_ * features_;
     parallel_region(context_, chunks_.count(), cost, [&](Tasks& tasks) {
       typename CodedPoints<T>::Coder coder(coded_);
       for (Index chunk; tasks.next(chunk);) {
@@ -191,14 +192,15 @@ class Seeder {
     for (Index i = 0; i < padded_ / kPanel; ++i) flagged += count_bits(flags_of(t)[i]);
     Buffer<double>& left = adopt ? chunk_masses_ : masses_left_;
     const Chunks shares{chunks_.count(), kChunksPerTask};
-    parallel_region(context_, shares.count(), 0.5 * flagged * features_, [&](Tasks& tasks) {
+    const double cost = kNanosecondsToWeigh * flagged * features_;
+    parallel_region(context_, shares.count(), cost, [&](Tasks& tasks) {
       RowReader<T> rows(points_);
       Buffer<double> copy(chunks_.length);
       Buffer<Index> listed;
       for (Index share; tasks.next(share);) {
         for (Index chunk = shares.begin(share); chunk < shares.end(share); ++chunk) {
-          const Index begin = chunks_.begin(chunk),
-                      size = round_up(chunks_.size(chunk), kTilePoints);
+          const Index begin = chunks_.begin(chunk);
+          const Index size = round_up(chunks_.size(chunk), kTilePoints);
           list_flagged(t, begin, size, listed);
           left[chunk] = chunk_masses_[chunk];
           if (listed.size() == 0) continue;
