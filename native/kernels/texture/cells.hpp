@@ -150,7 +150,9 @@ class CellCounter {
 
   void count(uint32_t* __restrict pairs, Index count) {
     if (!direct_) numbering_.number(pairs, count);
-    if (!(direct_ && distinct_ == 1 && count_narrowly(pairs, count))) {
+    if (count < kFewPairs) {
+      count_one_by_one(pairs, count);
+    } else if (!(direct_ && distinct_ == 1 && count_narrowly(pairs, count))) {
       distinct_ =
           count_and_list(pairs, count, counts_.data(), seen_.data() + distinct_) - seen_.data();
     }
@@ -163,6 +165,20 @@ class CellCounter {
   }
 
  private:
+  // For so few, as in a small window, the other ways take longer to set up than they save.
+  static constexpr Index kFewPairs = 128;
+
+  void count_one_by_one(const uint32_t* pairs, Index count) {
+    uint32_t* __restrict counts = counts_.data(), * __restrict seen = seen_.data();
+    Index distinct = distinct_;
+#pragma GCC unroll 4
+    for (Index i = 0; i < count; ++i) {
+      seen[distinct] = pairs[i];
+      distinct += counts[pairs[i]]++ == 0;
+    }
+    distinct_ = distinct;
+  }
+
   // If a matrix's first pairs span few levels, as those of a cell in a micrograph do, it is quicker
   // to count them in a small table of their own and then go through that. Returns whether it did.
   [[gnu::noinline]] bool count_narrowly(uint32_t* __restrict pairs, Index count) {

@@ -184,12 +184,13 @@ void describe_regions(Context& context, const Groups& groups, const Regions& reg
   const Chunks chunks{results, clamp<Index>(results / 256, 1, 64)};
   parallel_region(context, chunks.count(), nanoseconds_for(groups.texture), [&](Tasks& tasks) {
     Describer describer(context, groups, wanted);
+    Pace pace(context);
     double of_slice[kFeatureCount];
     for (Index chunk; tasks.next(chunk);) {
       for (Index result = chunks.begin(chunk); result < chunks.end(chunk); ++result) {
         regions.for_each_part(int32_t(result / groups.count), by_slice, [&](const Part& part) {
           const auto add_pairs = [&](const Offset& offset, auto& pairs) {
-            regions.add_pairs(part, offset, pairs);
+            regions.add_pairs(pace, part, offset, pairs);
           };
           double* target = by_slice ? of_slice : values + result;
           const Index stride = by_slice ? 1 : results;
@@ -225,11 +226,12 @@ Index region_cells(Context& context, const Texture& texture, const Labels& label
   const Regions regions(context, texture, labels.image, labels.ids);
   const Groups groups(texture, merge ? 1 : texture.offsets.shape[0]);
   CellCounter counter(texture.levels);
+  Pace pace(context);
   ListedCell* listed = static_cast<ListedCell*>(out.data);
   Index count = 0;
   const auto list = [&](const Part& part) {
     const auto add_pairs = [&](const Offset& offset, auto& pairs) {
-      regions.add_pairs(part, offset, pairs);
+      regions.add_pairs(pace, part, offset, pairs);
     };
     const Index slice = labels.by_slice ? regions.plane_of(part) : 0;
     for (Index group = 0; group < groups.count; ++group) {

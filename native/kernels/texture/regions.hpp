@@ -18,10 +18,7 @@ struct Part {
 class Regions {
  public:
   Regions(Context& context, const Texture& texture, const View& labels, const View& ids)
-      : context_(context),
-        texture_(texture),
-        places_(texture.image.shape),
-        chosen_(ids.shape[0], {}) {
+      : texture_(texture), places_(texture.image.shape), chosen_(ids.shape[0], {}) {
     found_.find_all(context, labels, texture.mask);
     const int64_t* id = static_cast<const int64_t*>(ids.data);
     for (Index r = 0; r < found_.count(); ++r) {
@@ -54,22 +51,21 @@ class Regions {
 
   // Adds the pairs that lie in the part.
   template <class Pairs>
-  void add_pairs(const Part& part, const Offset& offset, Pairs& pairs) const {
-    visit_levels(texture_, [&](const auto* image) { add_pairs(image, part, offset, pairs); });
+  void add_pairs(Pace& pace, const Part& part, const Offset& offset, Pairs& pairs) const {
+    visit_levels(texture_, [&](const auto* image) { add_pairs(pace, image, part, offset, pairs); });
   }
 
  private:
   // Stretches are short, so their levels are first gathered into blocks. A burst of a fixed
   // length usually takes them all.
   template <class Level, class Pairs>
-  [[gnu::noinline]] void add_pairs(const Level* image, const Part& part, const Offset& offset,
-                                   Pairs& pairs) const {
+  [[gnu::noinline]] void add_pairs(Pace& pace, const Level* image, const Part& part,
+                                   const Offset& offset, Pairs& pairs) const {
     const Step step(offset.steps);
     if (!step.fits(texture_.image.shape)) return;
     constexpr Index kBurst = 32, kRoom = Pace::kBlock + Stretch::kLongest + kBurst;
     Level firsts[kRoom], seconds[kRoom];
     Index gathered = 0;
-    Pace pace(context_);
     const auto flush = [&] {
       pairs.add(gathered, [code = PairCode(texture_.levels), a = +firsts, b = +seconds](Index i) {
         return code(a[i], b[i]);
@@ -96,7 +92,6 @@ class Regions {
     flush();
   }
 
-  Context& context_;
   const Texture& texture_;
   Places places_;
   RegionList found_;

@@ -69,16 +69,16 @@ class RowFiller {
     if (row != row_) read_region(row);
     for (Index c = begin; c < end; ++c) means_[c] = MeanFeatures(table_.columns[c].out.shape[0]);
     const auto measure_each = [&](const Patch& patch, bool matrices) {
-      has_zones_ = false, neighbourhoods_of_ = nullptr;
-      overlaps_.forget();
       for (Index c = begin; c < end; ++c) {
         const Columns& columns = table_.columns[c];
         if (is_of_matrices(columns.family) == matrices) measure(columns, patch, means_[c]);
       }
     };
     if (region_.pixels()) measure_each(region_.patch(), /*matrices=*/false);
-    region_.for_each_patch(table_.by_slice,
-                           [&](const Patch& patch) { measure_each(patch, /*matrices=*/true); });
+    region_.for_each_patch(table_.by_slice, [&](const Patch& patch) {
+      if (table_.by_slice) forget_patch();
+      measure_each(patch, /*matrices=*/true);
+    });
     for (Index c = begin; c < end; ++c) {
       means_[c].write(static_cast<double*>(table_.columns[c].out.data) + row, rows_);
     }
@@ -95,6 +95,14 @@ class RowFiller {
         table_.column_count > 1 || table_.columns[0].family != Family::statistics;
     if (needs_levels && region_.pixels()) region_.grade(table_.grading);
     row_ = row;
+    forget_patch();
+  }
+
+  // Drops what the families share of a patch.
+  void forget_patch() {
+    overlaps_.forget();
+    has_zones_ = false;
+    neighbourhoods_of_ = nullptr;
   }
 
   // IBSI's number of grey levels. For bins of a fixed width it is the greatest that is present.
@@ -225,9 +233,10 @@ double nanoseconds_for(const Table& table, Index rows) {
 void texture_table(Context& context, const Table& table, const View& pixels) {
   const Index rows = pixels.shape[0];
   if (rows == 0) return;
-  // A task is some rows. Where there are too few to go round, it is one family of one row.
+  // A task is some rows. Where there are too few to go round, it is two families of one row, since
+  // those that share work are listed side by side.
   const Chunks row_chunks{rows, clamp<Index>(rows / 256, 1, 64)};
-  const Chunks family_chunks{table.column_count, rows < context.workers() ? 1 : table.column_count};
+  const Chunks family_chunks{table.column_count, rows < context.workers() ? 2 : table.column_count};
   const Index task_count = row_chunks.count() * family_chunks.count();
   parallel_region(context, task_count, nanoseconds_for(table, rows), [&](Tasks& tasks) {
     RowFiller filler(context, table, rows);
