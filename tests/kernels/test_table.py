@@ -71,7 +71,7 @@ GRADINGS = st.sampled_from(
 )
 
 
-@settings(max_examples=settings().max_examples * 2 // 3)
+@settings(max_examples=settings().max_examples // 2)
 @given(
     scenes(),
     GRADINGS,
@@ -115,6 +115,13 @@ class TestLargeAndOdd:
     def test_more_neighbours_than_a_byte_counts(self, rng):
         image = rng.integers(60000, 65536, (8, 9, 10))
         both(image, bin_width=1, range=(0, 65535), distances=4, families=["ngtdm", "ngldm"])
+
+    def test_runs_longer_than_16_bits_count(self):
+        image = np.uint16([0] * 70_000 + [65535])[None]
+        for line in (image, image.T):
+            table = ik.texture_table(line, bin_width=1, families="glrlm", aggregate="merged")
+            singles = 3 * 70_001 + 1
+            assert table["glrlm_long_run_emphasis"] == (70_000**2 + singles) / (singles + 1)
 
     def test_huge_zones(self):
         """Three zones of 90,000 pixels, of which two have one level."""

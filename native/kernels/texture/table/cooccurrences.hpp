@@ -11,18 +11,19 @@ namespace {
 [[gnu::noinline]] inline void count_pairs(const Patch& patch, const Step& step, bool folded,
                                           Overlaps& overlaps, MatrixCounter& counter) {
   // Overlaps are short, so their pairs are gathered into blocks.
-  alignas(64) uint32_t i[Pace::kBlock], j[Pace::kBlock];
+  alignas(64) uint32_t codes[Pace::kBlock];
+  const MatrixCounter::Coder code = counter.coder();
   Index gathered = 0;
   const uint32_t* levels = patch.levels;
   for (const auto [here, there, length] : overlaps.of(patch, step)) {
     const Lanes first = load(levels + here), second = load(levels + there);
-    store(i + gathered, folded ? max(first, second) : first);
-    store(j + gathered, folded ? min(first, second) : second);
+    store(codes + gathered,
+          folded ? code(max(first, second), min(first, second)) : code(first, second));
     if ((gathered += min<Index>(length, kWidth)) + kWidth <= Pace::kBlock) continue;
-    counter.count(i, j, gathered);
+    counter.count(codes, gathered);
     gathered = 0;
   }
-  counter.count(i, j, gathered);
+  counter.count(codes, gathered);
 }
 
 }  // namespace

@@ -80,23 +80,40 @@ class MatrixCounter {
     weight_ = weight, are_counts_ = false;
   }
 
-  // Both lists have room for a vector that hangs over.
-  [[gnu::noinline]] void count(const uint32_t* i, const uint32_t* j, Index pairs) {
+  // Makes the codes of pairs. If the matrix is too large for a table, j must be below 65536.
+  struct Coder {
+    Lanes operator()(Lanes i, Lanes j) const { return (j << row_bits | i) + copy; }
+
+    uint32_t row_bits;
+    Lanes copy;  // where each lane's copy of the table starts
+  };
+  Coder coder() const {
+    return {uint32_t(row_bits_), (lane_numbers() & uint32_t(copies_ - 1)) * uint32_t(stride())};
+  }
+
+  [[gnu::noinline]] void count(const uint32_t* codes, Index pairs) {
     if (waiting_ + pairs > UINT32_MAX) empty_table();
     waiting_ += pairs;
     pace_.for_each_block(pairs, [&](Index begin, Index end) {
-      if (method_ == Method::hashed) {
-        for (Index p = begin; p < end; ++p) sums_.add(i[p], j[p], weight_);
-        return;
-      }
-      alignas(64) uint32_t codes[Pace::kBlock];
-      const Lanes copy = (lane_numbers() & uint32_t(copies_ - 1)) * uint32_t(stride());
-      for (Index p = begin, bits = row_bits_; p < end; p += kWidth) {
-        store(codes + (p - begin), (load(j + p) << bits | load(i + p)) + copy);
-      }
-      method_ == Method::filled ? count_codes(codes, end - begin, table_.data())
-                                : note_cells(codes, end - begin);
+      if (method_ == Method::filled) return count_codes(codes + begin, end - begin, table_.data());
+      if (method_ == Method::noted) return note_cells(codes + begin, end - begin);
+      for (Index p = begin; p < end; ++p)
+        sums_.add(codes[p] & ((1 << row_bits_) - 1), codes[p] >> row_bits_, weight_);
     });
+  }
+
+  // For any pairs. Both lists have room for a vector that hangs over.
+  [[gnu::noinline]] void count(const uint32_t* i, const uint32_t* j, Index pairs) {
+    if (method_ == Method::hashed)
+      return pace_.for_each(pairs, [&](Index p) { sums_.add(i[p], j[p], weight_); });
+    const Coder code = coder();
+    alignas(64) uint32_t codes[Pace::kBlock];
+    for (Index done = 0; done < pairs; done += Pace::kBlock) {
+      const Index block = min(Pace::kBlock, pairs - done);
+      for (Index p = 0; p < block; p += kWidth)
+        store(codes + p, code(load(i + done + p), load(j + done + p)));
+      count(codes, block);
+    }
   }
 
   // If `folded`, the matrix is what was counted plus its transpose.

@@ -52,24 +52,20 @@ class SizeFeatures {
   explicit SizeFeatures(Pace& pace) : pace_(pace), margin_(pace) {}
 
   // Writes 17 features, of which the last is for dependence counts alone. The cells' levels are
-  // from 0, and those of size 0 are ignored. `pixels` is the number that the matrix was made from.
+  // from 0. `pixels` is the number that the matrix was made from.
   [[gnu::noinline]] void find(const Cells& matrix, double pixels, double* out) {
-    cells_.reset(matrix.count);
-    Cell* __restrict cells = cells_.data();
-    Index count = 0;
+    const Cell* cells = matrix.cells;
+    const Index count = matrix.count;
     double total = 0, level_sum = 0, size_sum = 0;
-    pace_.for_each(matrix.count, [&](Index c) {
-      const auto [i, j, counted] = matrix.cells[c];
-      const double amount = j ? counted : 0;
-      cells[count] = {i + 1, j, amount};
-      count += j != 0;
+    pace_.for_each(count, [&](Index c) {
+      const auto [i, j, amount] = cells[c];
       total += amount, level_sum += amount * (i + 1), size_sum += amount * j;
     });
 
     const double mean_level = level_sum / total, mean_size = size_sum / total;
     double emphases[8] = {}, level_variance = 0, size_variance = 0, squares = 0;
     pace_.for_each(count, [&](Index c) {
-      const double i = cells[c].i, j = cells[c].j, amount = cells[c].amount;
+      const double i = cells[c].i + 1, j = cells[c].j, amount = cells[c].amount;
       const double high = i * i, low = 1 / high, large = j * j, small = 1 / large;
       const double weights[] = {small,       large,        low,         high,
                                 small * low, small * high, large * low, large * high};
@@ -89,25 +85,26 @@ class SizeFeatures {
     *out++ = total / pixels;
     *out++ = level_variance / total;
     *out++ = size_variance / total;
-    *out++ = nats(count, total, matrix.counts) / __builtin_log(2.0);
+    *out++ = nats(matrix, total) / __builtin_log(2.0);
     *out++ = squares / total / total;
   }
 
  private:
-  double nats(Index count, double total, bool are_counts) {
-    if (are_counts) {
+  double nats(const Cells& matrix, double total) {
+    const Cell* cells = matrix.cells;
+    if (matrix.counts) {
       WideSum terms = 0;
-      pace_.for_each(count, [&](Index c) { terms += count_term(int64_t(cells_[c].amount)); });
+      pace_.for_each(matrix.count, [&](Index c) { terms += count_term(int64_t(cells[c].amount)); });
       return entropy_of_counts(total, terms);
     }
     double sum = 0;
-    pace_.for_each(
-        count, [&](Index c) { sum += cells_[c].amount * __builtin_log(total / cells_[c].amount); });
+    pace_.for_each(matrix.count, [&](Index c) {
+      sum += cells[c].amount * __builtin_log(total / cells[c].amount);
+    });
     return sum / total;
   }
 
   Pace& pace_;
-  Buffer<Cell> cells_;  // those that have a size, with levels from 1
   MarginSquares margin_;
 };
 

@@ -59,6 +59,7 @@ class RowFiller {
         counter_(pace_),
         pair_features_(context, table.of_pairs, 1),
         size_features_(pace_),
+        runs_(pace_, overlaps_, counter_),
         zones_(pace_, overlaps_),
         border_distances_(pace_, overlaps_),
         neighbourhoods_(pace_, overlaps_),
@@ -145,6 +146,7 @@ class RowFiller {
     const Index directions = columns.offsets.shape[0], together = table_.merge ? directions : 1;
     const Index pixels = patch.kept.pixels();
     const bool of_pairs = columns.family == Family::glcm;
+    if (!of_pairs) runs_.start(patch);
     for (Index first = 0; first < directions; first += together) {
       counter_.start(patch.level_bound, of_pairs ? patch.level_bound : patch.extent + 1,
                      together * pixels);
@@ -158,10 +160,11 @@ class RowFiller {
         if (of_pairs) {
           count_pairs(patch, step, table_.symmetric, overlaps_, counter_);
         } else {
-          counter_.count(patch.levels, find_run_lengths(pace_, patch, step, overlaps_), pixels);
+          runs_.count(patch, step);
         }
       }
-      const Cells cells = counter_.finish(/*folded=*/of_pairs && table_.symmetric);
+      const Cells cells =
+          of_pairs ? counter_.finish(/*folded=*/table_.symmetric) : runs_.finish(patch, weights);
       if (cells.count == 0) continue;
       if (of_pairs) {
         pair_features_.use_levels(int(level_count(patch)));
@@ -209,6 +212,7 @@ class RowFiller {
   MatrixCounter counter_;
   FeatureFinder pair_features_;
   SizeFeatures size_features_;
+  Runs runs_;
   Zones zones_;
   bool has_zones_ = false;  // whether they are those of the patch in hand
   BorderDistances border_distances_;

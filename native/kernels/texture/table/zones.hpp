@@ -22,7 +22,8 @@ class Zones {
     for (Index o = 0; o < offsets.shape[0]; ++o) {
       const Step step(offsets, o);
       if (!step.stays_in_row()) join(patch, step, parents);
-      if (o % kOffsetsPerFlattening == kOffsetsPerFlattening - 1) flatten(parents);
+      if (o % kOffsetsPerFlattening == kOffsetsPerFlattening - 1 && o + 2 < offsets.shape[0])
+        flatten(parents);
     }
     number_zones(patch.levels, parents);
   }
@@ -58,23 +59,38 @@ class Zones {
       for (Index n = 0; n < waiting; ++n) unite(parents, firsts[n], seconds[n]);
       waiting = 0;
     };
-    overlaps_.for_each(
-        overlaps_.of(patch, step), [&, levels = patch.levels](const Overlap overlap) {
-          const uint32_t here = overlap.here, there = overlap.there;
-          const LaneMask alike = overlap.inside() & (load(levels + here) == load(levels + there));
-          const Lanes ours = load(parents + here), theirs = load(parents + there);
-          // A neighbour that is its own parent is joined at once.
-          const LaneMask is_root = theirs == lane_numbers() + there;
-          store(parents + there, alike & is_root ? ours : theirs);
-          // A lane with the same two parents as the one before it adds nothing.
-          const LaneMask as_before =
-              (ours == shift_lanes<4>(ours)) & (theirs == shift_lanes<4>(theirs));
-          const LaneMask apart = alike & ~is_root & (ours != theirs) & ~as_before;
-          store_chosen(firsts + waiting, ours, apart);
-          waiting += store_chosen(seconds + waiting, theirs, apart);
-          if (waiting >= kMostWaiting) join_waiting();
-        });
+    const uint32_t* levels = patch.levels;
+    const Index slant = step.along[2];
+    overlaps_.for_each(overlaps_.of(patch, step), [&](const Overlap overlap) {
+      const uint32_t here = overlap.here, there = overlap.there;
+      const Lanes above = load(levels + here), below = load(levels + there);
+      const LaneMask alike = overlap.inside() & (above == below);
+      const Lanes ours = load(parents + here), theirs = load(parents + there);
+      // A neighbour that is its own parent is joined at once.
+      const LaneMask is_root = theirs == lane_numbers() + there;
+      store(parents + there, alike & is_root ? ours : theirs);
+      const LaneMask is_new =
+          ~is_root & (ours != theirs) & ~implied(above, below, slant, overlap.inside());
+      store_chosen(firsts + waiting, ours, alike & is_new);
+      waiting += store_chosen(seconds + waiting, theirs, alike & is_new);
+      if (waiting >= kMostWaiting) join_waiting();
+    });
     join_waiting();
+  }
+
+  // The lanes whose two pixels, if they are alike, are linked by other pairs too. A straight pair
+  // is if the pair to its left is alike with it. A slanting one is if either corner is: with a or b
+  // here, that is a step along the row and a straight pair.
+  //
+  //   x a      a x
+  //   b x      x b
+  static LaneMask implied(Lanes above, Lanes below, Index slant, LaneMask inside) {
+    constexpr int kLane = sizeof(uint32_t);
+    // A zero is shifted in, so the levels are compared as from 1.
+    const auto as_left = [](Lanes levels) { return levels + 1 == shift_lanes<kLane>(levels + 1); };
+    if (slant == 0) return as_left(above) & as_left(below);
+    const Lanes right = slant > 0 ? below : above, left = slant > 0 ? above : below;
+    return as_left(right) | shift_lanes<-kLane>(as_left(left) & inside);
   }
 
   // Makes each pixel's root its parent, so that fewer neighbours seem to be apart.
