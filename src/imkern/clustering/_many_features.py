@@ -63,10 +63,12 @@ def _have_near_neighbours(points: Points) -> bool:
     In noise the least of a point's squared distances is under their median by about 2.2 / √d of it.
     """
     numbers = np.arange(_PROBES) * points.n // _PROBES
-    probes = values_at(points, pixels_of(points, numbers)).astype(np.float64)
+    probes = values_at(points, pixels_of(points, numbers)).astype(np.float64, order="C")
     share = 1 - 4 / math.sqrt(points.features)
     with np.errstate(all="ignore"):
-        squares = np.sort([np.square(probes - probe).sum(axis=1) for probe in probes])
+        probes -= np.partition(probes, _PROBES // 2, axis=0)[_PROBES // 2]  # safe from outliers
+        dots = np.einsum("if,jf->ij", probes, probes)
+        squares = np.sort(dots.diagonal() + dots.diagonal()[:, None] - 2 * dots)
         nearest, middling = squares[:, 1], squares[:, _PROBES // 2]
         return bool(np.count_nonzero(nearest < share * middling) > _PROBES // 2)
 

@@ -5,40 +5,11 @@
 #pragma once
 
 #include "kernels/clustering/many/codes.hpp"
+#include "kernels/clustering/many/readers.hpp"
 #include "kernels/clustering/screen.hpp"
 
 namespace imkern::many {
 namespace {
-
-// Reads one point at a time, in any order.
-template <class T>
-class RowReader {
- public:
-  explicit RowReader(const Selection& points)
-      : points_(points), reader_(points.points.values, points.features) {}
-
-  // The result is valid until the next read.
-  const T* read(Index point) {
-    return reader_.read(points_.pixel_of(point) * points_.features, points_.features);
-  }
-
-  void copy(Index point, double* values) {
-    const T* const row = read(point);
-    for (Index f = 0; f < points_.features; ++f) values[f] = row[f];
-  }
-
-  // Starts to fetch a point, if the picture is contiguous.
-  void expect(Index point) const {
-    const View& values = points_.points.values;
-    const Index pixel_bytes = points_.features * itemsize(values.dtype);
-    if (values.strides[values.ndim - 2] != pixel_bytes) return;
-    prefetch(values.data, points_.pixel_of(point) * pixel_bytes, pixel_bytes);
-  }
-
- private:
-  const Selection& points_;
-  Reader<T> reader_;
-};
 
 // A chunk's points fill the panels from `first` on.
 struct CodedChunk {
@@ -71,7 +42,7 @@ class CodedPoints {
    public:
     explicit Coder(CodedPoints& all)
         : all_(all),
-          reader_(all.points_, kTilePoints * all.points_.features),
+          reader_(all.points_, kTilePoints),
           codes_(kTilePoints, all.points_.features, all.origin.data()),
           passing_(0, all.points_.features) {}
 
@@ -81,14 +52,14 @@ class CodedPoints {
       return {all_.kept_, all_.chunks_.begin(chunk) / kPanel};
     }
 
-    CodedChunk encode(Index chunk) {
+    [[gnu::noinline]] CodedChunk encode(Index chunk) {
       const Chunks chunks = all_.chunks_;
       const bool kept = all_.keeps(chunk);
       if (!kept) passing_.reset(chunks.size(chunk));
       Panels& panels = kept ? all_.kept_ : passing_;
       const Index first_place = kept ? chunks.begin(chunk) : 0;
       Index place = first_place;
-      reader_.for_each_batch(chunks.begin(chunk), chunks.end(chunk), [&](const Batch<T>& batch) {
+      reader_.for_each_batch(chunks, chunk, [&](const Batch<T>& batch) {
         codes_.encode(batch.rows, batch.count);
         for (Index i = 0; i < batch.count; ++i) panels.put(place++, codes_, i);
         std::memcpy(&all_.lengths_[batch.start], codes_.lengths.data(),
@@ -99,7 +70,7 @@ class CodedPoints {
 
    private:
     CodedPoints& all_;
-    PointReader<T> reader_;
+    BatchReader<T> reader_;
     Codes codes_;
     Panels passing_;  // for a chunk that isn't kept
   };

@@ -67,7 +67,7 @@ class PanelSearch {
  private:
   static constexpr uint32_t kEveryPoint = (1u << kWidth) - 1;
 
-  void score_within_reach(const Trail& trail) {
+  [[gnu::noinline]] void score_within_reach(const Trail& trail) {
     find_homes(trail.places);
     board_.clear(count_, panels_);
     for (Index panel = 0; panel < panels_; ++panel) {
@@ -155,7 +155,7 @@ class PanelSearch {
 
   // Gives a vector of points the places of their best scores, and finds the highest score that
   // could still win. Returns a bit for each point that has another score within that limit.
-  uint32_t pick_winners(Index first, float (&limits)[kWidth]) {
+  [[gnu::noinline]] uint32_t pick_winners(Index first, float (&limits)[kWidth]) {
     const Scoreboard::Ranking ranking = board_.rank(first);
     const Doubt doubt = codes_.doubt_from(first);
     const Floats limit = doubt.greatest_score(doubt.greatest_distance(ranking.best));

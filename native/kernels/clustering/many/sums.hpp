@@ -2,13 +2,13 @@
 #pragma once
 
 #include "kernels/clustering/many/lanes.hpp"
-#include "kernels/clustering/points.hpp"
+#include "kernels/clustering/many/readers.hpp"
 
 namespace imkern::many {
 namespace {
 
 template <class T>
-void add_point(const T* point, Index features, double weight, double* sum) {
+[[gnu::noinline]] void add_point(const T* point, Index features, double weight, double* sum) {
   constexpr Index kStep = kLanes<double>;
   Index f = 0;
   for (; f + kStep <= features; f += kStep) {
@@ -83,11 +83,11 @@ bool add_up_exactly(Context& context, const Selection& points) {
     finest = size > 0 ? min(grain, finest) : finest;
   };
 
-  PointReader<T> reader(points);
+  BatchReader<T> reader(points, kTilePoints);
   const Chunks chunks{points.count, ceil_div(kValuesPerCheck, points.features)};
   for (Index chunk = 0; chunk < chunks.count(); ++chunk) {
     context.checkpoint();
-    reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), [&](const Batch<T>& batch) {
+    reader.for_each_batch(chunks, chunk, [&](const Batch<T>& batch) {
       const Index last = batch.count * points.features - kStep;
       for (Index i = 0; i < last; i += kStep) take(load(batch.rows + i));
       take(load(batch.rows + last));

@@ -8,13 +8,12 @@
 // rivals. That flags the points from which each rival might take anything, and brackets its *gain*.
 // Float64 distances are needed only for the winner's flagged points, and for those of any rival
 // whose bracket overlaps the winner's.
+#pragma once
+
 #include "kernels/clustering/many/coded_points.hpp"
-#include "kernels/clustering/many/declarations.hpp"
 
-namespace imkern::IMKERN_ISA {
+namespace imkern::many {
 namespace {
-
-using namespace many;
 
 struct Gain {
   double least, greatest;
@@ -273,16 +272,4 @@ class Seeder {
 };
 
 }  // namespace
-
-void seed_by_panels(Context& context, const Points& all, const View& draws, const View& chosen,
-                    Index spare_bytes) {
-  const Selection points(context, all);
-  const auto seed = [&](auto zero) {
-    Seeder<decltype(zero)>(context, points, draws.shape[1], spare_bytes)
-        .run(draws.shape[0], static_cast<const double*>(draws.data),
-             static_cast<int64_t*>(chosen.data));
-  };
-  fits_float(all.values.dtype) ? seed(float{}) : seed(double{});
-}
-
-}  // namespace imkern::IMKERN_ISA
+}  // namespace imkern::many

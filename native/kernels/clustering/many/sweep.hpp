@@ -1,21 +1,12 @@
-// Labelling points that have many features. The headers here build on each other:
-//
-//     codes.hpp       points and centres in 16 bits, and the bounds on their errors
-//     scoreboard.hpp  scoring some of the points against a panel of 16 centres
-//     arrange.hpp     which centres share a panel
-//     centers.hpp     how far the panels have moved, and how far they are from each centre
-//     search.hpp      which panels a point can skip, and which centre wins
-//     sums.hpp        the clusters' sums
-#include "kernels/clustering/many/arrange.hpp"
-#include "kernels/clustering/many/declarations.hpp"
+// One sweep of Lloyd's algorithm, batch by batch: the labels, and then the clusters' sums.
+#pragma once
+
 #include "kernels/clustering/many/search.hpp"
 #include "kernels/clustering/many/sums.hpp"
 #include "kernels/clustering/nearest.hpp"
 
-namespace imkern::IMKERN_ISA {
+namespace imkern::many {
 namespace {
-
-using namespace many;
 
 // A batch should have enough points for each panel to keep the scoring busy, yet its values and
 // its scores should stay in the second-level cache.
@@ -71,11 +62,11 @@ class Sweep {
     // rest.
     const double cost = cost_of_panels(2 + centers_.panels.count / 4);
     parallel_region(context_, chunks.count(), cost, [&](Tasks& tasks) {
-      PointReader<T> reader(points_, batch_ * points_.features);
+      BatchReader<T> reader(points_, batch_);
       PerPoint<int32_t> point_labels(points_, labels_);
       PanelSearch search(centers_, batch_);
       for (Index chunk; tasks.next(chunk);) {
-        reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), [&](const Batch<T>& batch) {
+        reader.for_each_batch(chunks, chunk, [&](const Batch<T>& batch) {
           const int32_t* const places =
               search.search(batch.rows, batch.count, trail_of(batch), what_follows(batch));
           int32_t* const labels = point_labels.prepare(batch);
@@ -127,9 +118,9 @@ class Sweep {
   void add_up(const ChunkedSums& sums) const {
     const Chunks chunks = sums.chunks;
     parallel_for(context_, chunks.count(), cost_of_panels(1), [&](Index chunk) {
-      PointReader<T> reader(points_);
+      BatchReader<T> reader(points_, kTilePoints);
       PerPoint<int32_t> point_labels(points_, labels_);
-      reader.for_each_batch(chunks.begin(chunk), chunks.end(chunk), [&](const Batch<T>& batch) {
+      reader.for_each_batch(chunks, chunk, [&](const Batch<T>& batch) {
         sums.add(chunk, batch, point_labels.read(batch));
         context_.checkpoint();
       });
@@ -146,40 +137,4 @@ class Sweep {
 };
 
 }  // namespace
-
-void assign_by_panels(Context& context, const Points& all, const View& view, const View& labels,
-                      const View& sums, const Trails& trails) {
-  const Selection points(context, all);
-  const Index k = view.shape[0];
-  const double* previous = static_cast<const double*>(trails.previous.data);
-
-  int32_t* const order = static_cast<int32_t*>(trails.order.data);
-  if (!previous) {
-    for (Index label = 0; label < k; ++label) order[label] = int32_t(label);
-    Arranger(context, static_cast<const double*>(view.data), k, points.features).arrange(order, k);
-  }
-
-  PanelledCenters centers(context, view, order);
-  if (previous) {
-    centers.measure_drifts(previous);
-  } else if (centers.panels.count > 2) {  // with fewer, signposts cost more than they could save
-    centers.put_up_signposts();
-  }
-
-  if (fits_float(all.values.dtype)) {
-    Sweep<float>(context, points, centers, trails, labels, sums).run();
-  } else {
-    Sweep<double>(context, points, centers, trails, labels, sums).run();
-  }
-}
-
-bool sums_are_exact(Context& context, const Points& all) {
-  const Selection points(context, all);
-  // Integers of up to 16 bits need not be read.
-  constexpr Index kMostShortPoints = Index{1} << (53 - 16);
-  if (itemsize(all.values.dtype) <= 2) return points.count <= kMostShortPoints;
-  return fits_float(all.values.dtype) ? add_up_exactly<float>(context, points)
-                                      : add_up_exactly<double>(context, points);
-}
-
-}  // namespace imkern::IMKERN_ISA
+}  // namespace imkern::many
