@@ -23,6 +23,7 @@ GUARDS: dict[str, Callable[[], Job]] = {
     "glcm, 16 levels": lambda: jobs.glcm(corner(1024), 16),
     "haralick, patches": lambda: jobs.haralick(mosaic(), 20),
     "haralick, labels": lambda: jobs.call("haralick", corner(128), labels=jobs.cells(128, 16)),
+    "texture_table": lambda: jobs.call("texture_table", corner(64), jobs.cells(64, 16), levels=32),
     "texture_map": lambda: jobs.texture_map(corner(48)),
     "reconstruct uint8": lambda: jobs.opening(corner(512), "u1"),
     "reconstruct float32": lambda: jobs.domes(corner(512), "f4"),
@@ -51,6 +52,9 @@ RACES: dict[str, Callable[[], Job]] = GUARDS | {
     "glcm, 256 levels": lambda: jobs.glcm(mosaic(), 256),
     "glcm, 16 levels": lambda: jobs.glcm(mosaic(), 16),
     "haralick, labels": lambda: jobs.call("haralick", corner(512), labels=jobs.cells(512, 16)),
+    "texture_table": lambda: jobs.call(
+        "texture_table", corner(256), jobs.cells(256, 16), levels=32
+    ),
     "texture_map": lambda: jobs.texture_map(corner(320)),
     "reconstruct uint8": lambda: jobs.opening(mosaic(), "u1"),
     "reconstruct float32": lambda: jobs.domes(corner(1024), "f4"),
@@ -74,6 +78,8 @@ RACES: dict[str, Callable[[], Job]] = GUARDS | {
     "fill_holes bool": lambda: jobs.call("fill_holes", mosaic() > 100),
     "texture_map, contrast": lambda: jobs.call("texture_map", mosaic(), 15, features="contrast"),
     "histogram uint16": lambda: jobs.call("histogram", mosaic() * np.uint16(16), 4096, (0, 4096)),
+    "kmeans, a palette": lambda: jobs.call("kmeans", pixels()[:200_000], 64, rng=0),
+    "kmeans patches, 8 moves": lambda: jobs.kmeans(jobs.patch_rows(mosaic(), 10, 10_000), 128, 8),
     "assign with gaps": lambda: jobs.call(
         "assign", pixels(), pixels()[::125_000], mask=pixels()[:, :1] % 9 > 0
     ),

@@ -10,9 +10,10 @@ _KERNELS = {
     "`glcm`": ("glcm",),
     "`haralick`": ("haralick",),
     "`texture_map`": ("texture_map",),
+    "`texture_table`": ("texture_table",),
     "`erode` and its kin": ("erode", "opening", "directional_profile"),
-    "`reconstruct` and its kin": ("reconstruct", "fill_holes", "regional_maxima"),
-    "`kmeans`, `assign`": ("kmeans", "k-means++", "assign"),
+    "`reconstruct` and its kin": ("reconstruct", "fill_holes", "regional_maxima", "granularity"),
+    "`kmeans`, `assign`": ("kmeans", "k-means++", "palette", "assign"),
     "Histograms": ("histogram", "histogramdd", "hsv_histogram"),
     "`Curvelet`": ("curvelet",),
 }

@@ -25,7 +25,8 @@ from benchmarks.workloads import WORKLOADS, Job, cells, on_photographs
 
 DOCS = Path(__file__).parents[1] / "docs"
 LIBRARIES = """numpy scipy scikit-image scikit-learn opencv-python-headless SimpleITK diplib mahotas
-faiss-cpu fast-histogram curvelets edt ihist topotoolbox"""
+faiss-cpu fast-histogram curvelets edt ihist topotoolbox imagequant flash1dkmeans superkmeans
+pictologics cp_measure"""
 
 
 def peak_megabytes(job: Job) -> float:

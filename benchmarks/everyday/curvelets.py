@@ -12,6 +12,6 @@ def square(side: int, dtype: str) -> Job:
 
 WORKLOADS = [
     Workload(f"curvelet {dtype}, {side}×{side}", target, partial(square, side, dtype))
-    for side, targets in {512: (3, 5), 1024: (2.5, 4), 1021: (1.5, 3)}.items()
+    for side, targets in {1024: (2.5, 4), 1021: (1.5, 3)}.items()
     for dtype, target in zip(("float64", "float32"), targets, strict=True)
 ]

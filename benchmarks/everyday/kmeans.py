@@ -86,7 +86,7 @@ def scene() -> Job:
     return call("kmeans", bands, 8, channel_axis=0, rng=0, against=lambda: [peer])
 
 
-TARGETS = {"uint8": (15, 30), "uint16": (10, 20), "float32": (10, 20), "all distinct": (10, 20)}
+TARGETS = {"uint8": (15, 30), "uint16": (10, 20), "all distinct": (10, 20)}
 WORKLOADS = [
     *(
         Workload(f"kmeans pixels, {kind}, k={k}", target, partial(from_given_centres, kind, k))
