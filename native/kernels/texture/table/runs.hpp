@@ -1,11 +1,11 @@
 // Runs: lines of pixels of one level in one direction.
 //
-// Every pixel starts as a run of length 1. Overlaps come in the order of their pixels, so a pixel
-// can hand its length on to a neighbour of the same level, and keep 0 for itself. What is left is
-// each run's length, at its last pixel. Along a row the lanes would have to wait for each other, so
-// there the lengths come from where the runs start.
+// A pixel's position in its run is 1, or 1 more than that of the pixel before it. Overlaps come in
+// the order of their pixels, so positions can be handed on. Along a row the lanes would have to
+// wait for each other, so there they come from where the runs start.
 //
-// Most runs are one pixel long. Those aren't counted: they are the pixels that the others leave.
+// There are as many pixels at position k as runs of k or more, so the runs of exactly k follow by
+// subtraction. Most pixels are at position 1. Those aren't counted: they are what the others leave.
 #pragma once
 
 #include "kernels/texture/table/matrix_counter.hpp"
@@ -37,79 +37,88 @@ class Runs {
   Runs(Pace& pace, Overlaps& overlaps, MatrixCounter& counter)
       : pace_(pace), overlaps_(overlaps), counter_(counter) {}
 
-  // Begins a patch. This uses the counter, and the patch's spare room is in use from now on.
+  // Begins a patch, before the counter is started for any of its matrices.
   void start(const Patch& patch) {
     counter_.start(patch.level_bound, 1, patch.kept.pixels());
     counter_.count(patch.levels, patch.kept.pixels());
     histogram_.reset(0);
     for (const Cell& bar : counter_.finish(/*folded=*/false)) histogram_.push(bar);
-    filled(pace_, patch.room.spare, patch.kept.pixels(), 1);
   }
 
-  // Counts the runs of two pixels or more in one direction.
+  // Counts the pixels whose positions in one direction are 2 or more.
   [[gnu::noinline]] void count(const Patch& patch, const Step& step) {
-    uint32_t* lengths = patch.room.spare;
-    step.stays_in_row() ? measure_along_rows(patch, lengths)
-                        : measure_across_rows(patch, step, lengths);
+    const uint32_t* levels = patch.levels;
+    uint32_t* spare = patch.room.spare;
     const Index pixels = patch.kept.pixels();
-    store(lengths + pixels, Lanes{});
-    pace_.for_each_block(pixels, [&, levels = patch.levels](Index begin, Index end) {
-      uint32_t run_levels[Pace::kBlock + kWidth], run_lengths[Pace::kBlock + kWidth];
-      Index runs = 0;
-      for (Index i = begin; i < end; i += kWidth) {
-        const Lanes length = load(lengths + i);
-        store_chosen(run_levels + runs, load(levels + i), length > 1);
-        runs += store_chosen(run_lengths + runs, length, length > 1);
-        store(lengths + i, splat<uint32_t>(1));
-      }
-      counter_.count(run_levels, run_lengths, runs);
-    });
+    uint32_t i[Pace::kBlock], j[Pace::kBlock];
+    Index gathered = 0;
+    const auto gather = [&](Lanes level, Lanes position, LaneMask chosen) {
+      store_chosen(i + gathered, level, chosen);
+      gathered += store_chosen(j + gathered, position, chosen);
+      if (gathered + kWidth > Pace::kBlock) counter_.count(i, j, gathered), gathered = 0;
+    };
+
+    if (step.stays_in_row()) {
+      find_run_starts(pace_, patch, spare);
+      pace_.for_each(ceil_div(pixels, kWidth), [&](Index vector) {
+        const uint32_t first = vector * kWidth;
+        const Lanes numbers = lane_numbers() + first, position = numbers - load(spare + first) + 1;
+        gather(load(levels + first), position, (numbers < uint32_t(pixels)) & (position > 1));
+      });
+    } else {
+      filled(pace_, spare, pixels, 1);
+      overlaps_.for_each(overlaps_.of(patch, step), [&](const Overlap overlap) {
+        const Lanes level = load(levels + overlap.here), position = load(spare + overlap.here) + 1;
+        const LaneMask goes_on = overlap.inside() & (level == load(levels + overlap.there));
+        // The lanes that hang over write 1 to pixels that still have it.
+        store(spare + overlap.there, goes_on ? position : 1);
+        gather(level, position, goes_on);
+      });
+    }
+    counter_.count(i, j, gathered);
   }
 
-  // Ends the counter's matrix, and adds the runs of one pixel. `directions` is the number of those
+  // Ends the counter's matrix, and returns that of run lengths. `directions` is the number of those
   // that were counted, or the sum of their weights.
   [[gnu::noinline]] Cells finish(const Patch& patch, double directions) {
-    const Cells longer = counter_.finish(/*folded=*/false);
-    singles_.reset(patch.level_bound);
-    for (const Cell& bar : histogram_) singles_[bar.i] = bar.amount * directions;
-    cells_.reset(longer.count);
-    for (Index c = 0; c < longer.count; ++c) {
-      const auto [level, length, runs] = cells_[c] = longer.cells[c];
-      singles_[level] -= length * runs;
-    }
+    const Cells positions = counter_.finish(/*folded=*/false);
+    // Each level gets a line of cells, for the positions from 1 to its greatest.
+    lines_.reset(patch.level_bound);
+    for (const Cell& bar : histogram_) lines_[bar.i].length = 1;
+    for (const Cell& cell : positions) ++lines_[cell.i].length;
+    cells_.reset(histogram_.size() + positions.count);
+    Cell* next = cells_.data();
     for (const Cell& bar : histogram_) {
-      if (singles_[bar.i] > 0) cells_.push({bar.i, 1, singles_[bar.i]});
+      lines_[bar.i].cells = next;
+      *next = {bar.i, 1, bar.amount * directions};
+      next += lines_[bar.i].length;
     }
-    return {cells_.data(), cells_.size(), longer.folded, longer.counts};
+    for (const Cell& cell : positions) {
+      lines_[cell.i].cells[cell.j - 1] = cell;
+      lines_[cell.i].cells[0].amount -= cell.amount;
+    }
+
+    Index count = 0;
+    for (Index c = 0; c < cells_.size(); ++c) {
+      Cell cell = cells_[c];
+      if (c + 1 < cells_.size() && cells_[c + 1].i == cell.i) cell.amount -= cells_[c + 1].amount;
+      cells_[count] = cell;
+      count += cell.amount > 0;
+    }
+    return {cells_.data(), count, /*folded=*/false, positions.counts};
   }
 
  private:
-  void measure_along_rows(const Patch& patch, uint32_t* lengths) {
-    const Index pixels = patch.kept.pixels();
-    find_run_starts(pace_, patch, lengths);
-    lengths[pixels] = uint32_t(pixels);
-    pace_.for_each(pixels, [=](Index i) {
-      const uint32_t start = lengths[i], next = uint32_t(i + 1);
-      lengths[i] = lengths[i + 1] == next ? next - start : 0;
-    });
-  }
-
-  void measure_across_rows(const Patch& patch, const Step& step, uint32_t* lengths) {
-    const uint32_t* levels = patch.levels;
-    overlaps_.for_each(overlaps_.of(patch, step), [=](const Overlap overlap) {
-      const Index here = overlap.here, there = overlap.there;
-      const LaneMask goes_on = overlap.inside() & (load(levels + here) == load(levels + there));
-      const Lanes length = load(lengths + here);
-      store(lengths + here, goes_on ? 0 : length);
-      store(lengths + there, goes_on ? length + 1 : load(lengths + there));
-    });
-  }
+  struct Line {
+    Cell* cells;
+    Index length;
+  };
 
   Pace& pace_;
   Overlaps& overlaps_;
   MatrixCounter& counter_;
   Buffer<Cell> histogram_;  // the pixels of each level that is present
-  Buffer<double> singles_;  // by level
+  Buffer<Line> lines_;      // by level
   Buffer<Cell> cells_;
 };
 
