@@ -1,6 +1,7 @@
 """Running the kernels for a checked request."""
 
 import math
+from functools import cache, partial
 
 import numpy as np
 
@@ -23,13 +24,19 @@ def measure(request: Request, workers: int) -> dict[str, Array]:
     rows = len(table["label"])
     pixels = table["pixels"] = np.empty(rows, np.int64)
 
+    # Families that are given the very same array of offsets share their work.
+    offsets_of = cache(partial(_offsets, request))
     families = []
     for family, distances, ending in request.parts():
         wanted = request.features[family]
         # The other families' kernels find all their features, whichever are wanted.
         found = wanted if family == "glcm" else FAMILIES[family]
         out = np.empty((len(found), rows))
-        families.append((_FAMILY_NUMBERS[family], *_steps(request, family, distances), out))
+        offsets, weights = offsets_of(distances, family == "glcm" and not request.shells), None
+        if family in ("glcm", "glrlm"):
+            weights = request.check_weights(offsets)
+            offsets, weights = offsets[weights > 0], weights[weights > 0]
+        families.append((_FAMILY_NUMBERS[family], offsets, weights, out))
         columns = dict(zip(found, out, strict=True))
         table |= {f"{family}_{name}{ending}": columns[name] for name in wanted}
 
@@ -59,22 +66,14 @@ def _name_rows(request: Request, regions: native.Regions) -> dict[str, Array]:
     return table | {"channel": channels} if request.has_channels else table
 
 
-def _steps(request: Request, family: str, distances: tuple[int, ...]) -> tuple[Array, Array | None]:
-    """Return a family's offsets, and their weights if it has directions."""
+def _offsets(request: Request, distances: tuple[int, ...], as_steps: bool) -> Array:
+    """Return a step of the distance in each direction, or else half of a neighbourhood."""
     in_plane = len(request.axes) == 2 or AGGREGATIONS[request.aggregate].in_plane
-    if distances == (1,):
-        offsets = DIRECTIONS[2 if in_plane else 3]
-    elif family == "glcm" and not request.shells:
-        offsets = DIRECTIONS[2 if in_plane else 3] * distances[0]
-    else:
-        planes, rows, columns = request.image.shape[1:]
-        offsets = _within(max(distances), (1 if in_plane else planes, rows, columns))
-        if request.shells:
-            offsets = offsets[np.isin(np.abs(offsets).max(axis=1), distances)]
-    if family not in ("glcm", "glrlm"):
-        return offsets, None
-    weights = request.check_weights(offsets)
-    return offsets[weights > 0], weights[weights > 0]
+    if as_steps or distances == (1,):
+        return DIRECTIONS[2 if in_plane else 3] * distances[0]
+    planes, rows, columns = request.image.shape[1:]
+    offsets = _within(max(distances), (1 if in_plane else planes, rows, columns))
+    return offsets[np.isin(np.abs(offsets).max(axis=1), distances)] if request.shells else offsets
 
 
 def _within(radius: int, sides: tuple[int, ...]) -> Array:
