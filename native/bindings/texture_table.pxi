@@ -38,6 +38,7 @@ cdef extern from "imkern/kernels.hpp" nogil:
         bint by_slice
         bint merge
         bint symmetric
+        bint count_lone
         int tolerance
         cpp.Features of_pairs
         const Columns* columns
@@ -96,6 +97,7 @@ def texture_table(
     table.by_slice = by_slice
     table.merge = merge
     table.symmetric = request.symmetric
+    table.count_lone = request.count_lone
     table.tolerance = request.tolerance
     table.of_pairs = list_features(wanted, storage)
     table.columns = columns.data()

@@ -25,8 +25,6 @@ def approximately(column):
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_values_are_pyradiomicss(name):
-    if name == "scattered":
-        pytest.xfail("ngtdm leaves out the voxels that have no neighbour")
     image, mask, settings = CASES[name]
     assert extract(image, mask, **settings) == approximately(columns_of(ANSWERS)[name])
 

@@ -96,6 +96,7 @@ def test_other_libraries_conventions(scene, grading, aggregate, symmetric, shell
         return np.exp(-lengths) * (lengths != 1)
 
     options |= {"weigh": weigh, "symmetric": symmetric, "shells": shells, "distances": [2, 1]}
+    options["count_lone"] = shells
     families = ["glcm", "glcm_max_correlation", "glrlm", "ngtdm", "ngldm"]
     both(image, labels, families=families, aggregate=aggregate, **grading, **options)
 

@@ -79,10 +79,11 @@ struct Table {
   const RegionList* list;
   double keep_low, keep_high;
   Grading grading;
-  bool by_slice;   // each plane has its own matrices, whose features are averaged
-  bool merge;      // the directions share a matrix
-  bool symmetric;  // glcm counts each pair both ways round
-  int tolerance;   // the greatest difference of levels that ngldm takes for a dependence
+  bool by_slice;    // each plane has its own matrices, whose features are averaged
+  bool merge;       // the directions share a matrix
+  bool symmetric;   // glcm counts each pair both ways round
+  bool count_lone;  // ngtdm counts a pixel that has no neighbour, with a difference of 0
+  int tolerance;    // the greatest difference of levels that ngldm takes for a dependence
   Features of_pairs;
   const Columns* columns;
   Index column_count;

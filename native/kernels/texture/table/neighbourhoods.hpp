@@ -38,10 +38,10 @@ class Neighbourhoods {
     return counts;
   }
 
-  // Lists the levels of the pixels that have a neighbour.
-  [[gnu::noinline]] const Buffer<Tone>& tones(const Patch& patch) {
+  // Lists the levels of the pixels that have a neighbour, or of all if lone ones count.
+  [[gnu::noinline]] const Buffer<Tone>& tones(const Patch& patch, bool count_lone) {
     if (sums_.size() < patch.level_bound) sums_.assign(2 * patch.level_bound, {});
-    with_totals(patch, [&](const auto& totals_of) { sum_by_level(patch, totals_of); });
+    with_totals(patch, [&](const auto& totals_of) { sum_by_level(patch, totals_of, count_lone); });
     // Look for the levels in use through their range or through the pixels, whichever is shorter.
     const bool by_range = patch.level_bound <= patch.kept.pixels();
     tones_.reset(0);
@@ -104,7 +104,8 @@ class Neighbourhoods {
   }
 
   template <class TotalsOf>
-  void sum_by_level(const Patch& patch, const TotalsOf& totals_of) {
+  void sum_by_level(const Patch& patch, const TotalsOf& totals_of, bool count_lone) {
+    const double lone_weight = count_lone;
     const uint32_t* levels = patch.levels;
     LevelSums* __restrict sums = sums_.data();
     pace_.for_each_block(patch.kept.pixels(), [&](Index begin, Index end) {
@@ -113,7 +114,7 @@ class Neighbourhoods {
       for (Index i = begin; i < end; ++i) {
         const double count = totals_of(i).count, sum = totals_of(i).sum;
         const double apart = __builtin_fabs(int32_t(levels[i]) * count - sum);
-        each[i - begin] = {min(count, 1.0), apart / max(count, 1.0)};
+        each[i - begin] = {min(count + lone_weight, 1.0), apart / max(count, 1.0)};
       }
       for (Index i = begin; i < end; ++i) {
         sums[levels[i]].pixels += each[i - begin].pixels;

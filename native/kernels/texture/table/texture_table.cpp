@@ -128,7 +128,8 @@ class RowFiller {
         describe_zones(columns, patch);
         break;
       case Family::ngtdm: {
-        const Buffer<Tone>& tones = neighbourhoods_in(columns, patch).tones(patch);
+        const Buffer<Tone>& tones =
+            neighbourhoods_in(columns, patch).tones(patch, table_.count_lone);
         if (tones.size() == 0) return;
         tone_features(pace_.context, tones.data(), tones.size(), found_);
         break;

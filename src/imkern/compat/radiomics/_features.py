@@ -62,6 +62,7 @@ def _texture(grey: Array, spacing: Array, settings: Settings) -> dict[str, float
         families=columns_of("histogram", "glcm", "glszm", "ngtdm", "ngldm"),
         distances=settings.distances,
         shells=True,
+        count_lone=True,
         symmetric=settings.symmetricalGLCM,
         tolerance=math.floor(settings.gldm_a),
         weigh=partial(_weights_of_pairs, spacing, settings),

@@ -104,7 +104,7 @@ def measure_regions(
     workers: int | None = None,
     **options: Any,
 ) -> dict[str, Array]:
-    """`texture_table`, with four more options for the conventions of other libraries.
+    """`texture_table`, with five more options for the conventions of other libraries.
 
     Parameters
     ----------
@@ -122,6 +122,8 @@ def measure_regions(
         Take the `distances` together, as one set of offsets: all whose longest step along an axis
         is among them. That set is the directions of "glcm", and with its opposites the
         neighbourhood of "ngtdm" and "ngldm". No column's name gets an ending.
+    count_lone : bool, default False
+        Let "ngtdm" count a pixel that has no neighbour, with a difference of 0.
 
     Notes
     -----

@@ -38,6 +38,7 @@ class Request(NamedTuple):
     weigh: Weigh | None
     symmetric: bool
     shells: bool
+    count_lone: bool
 
     def parts(self) -> list[tuple[str, tuple[int, ...], str]]:
         """List the table's groups of columns: a family, its distances, and the names' ending."""
@@ -84,8 +85,9 @@ def check_request(
     weigh: Weigh | None = None,
     symmetric: bool = True,
     shells: bool = False,
+    count_lone: bool = False,
 ) -> Request:
-    """`axis` is the result of `check_channels`. `measure_regions` explains the last four."""
+    """`axis` is the result of `check_channels`. `measure_regions` explains the last five."""
     features = check_families(families)
     values, used = check_image_and_mask(image, mask, axis)
     is_volume = len(check_sides(values.shape, axis)) == 3
@@ -125,6 +127,7 @@ def check_request(
         weigh=weigh,
         symmetric=bool(symmetric),
         shells=bool(shells),
+        count_lone=bool(count_lone),
     )
 
 

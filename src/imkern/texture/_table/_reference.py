@@ -154,7 +154,7 @@ def _matrices(
             case "gldzm":
                 yield matrices.zone_distances(part, offsets)
             case "ngtdm":
-                yield matrices.differences(part, offsets)
+                yield matrices.differences(part, offsets, request.count_lone)
             case "ngldm":
                 yield matrices.dependences(part, offsets, request.tolerance)
 

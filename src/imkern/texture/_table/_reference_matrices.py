@@ -68,16 +68,16 @@ def zone_distances(region: Region, offsets: Array) -> Entries:
     return _summed(levels[nearest], distances[nearest])._replace(pixels=len(levels))
 
 
-def differences(region: Region, offsets: Array) -> Entries:
+def differences(region: Region, offsets: Array, count_lone: bool) -> Entries:
     """For each level, `amounts` is its number of pixels and `j` the sum of their differences."""
     total, count = np.zeros((2, *region.grey.shape), np.int64)
     for step in (*offsets, *-offsets):
         there = _at(region.grey, step)
         total += there
         count += there > 0
-    valid = (region.grey > 0) & (count > 0)
+    valid = (region.grey > 0) & ((count > 0) | count_lone)
     levels, which, pixels = np.unique(region.grey[valid], return_inverse=True, return_counts=True)
-    apart = np.abs(region.grey[valid] - total[valid] / count[valid])
+    apart = (np.abs(region.grey - total / np.maximum(count, 1)) * (count > 0))[valid]
     return Entries(levels, np.bincount(which, apart), pixels)
 
 
