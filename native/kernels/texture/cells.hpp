@@ -191,10 +191,10 @@ class CellCounter {
       low = min(low, min(a, b)), high = max(high, a);
     }
     const uint32_t side = high - low + 1;
-    if (low > high || side > kWidest || side * side > kAreaPerPair * count) return false;
+    if (side > kWidest || side * side > kAreaPerPair * count) return false;
 
-    uint32_t table[kWidest * kWidest + kWidth];
-    fill<uint32_t>(table, side * side + kWidth, 0);
+    narrow_.assign(side * side + kWidth, 0);
+    uint32_t* __restrict table = narrow_.data();
     for (Index i = 0; i < count; ++i)
       pairs[i] = (code.high(pairs[i]) - low) * side + (code.low(pairs[i]) - low);
     count_codes(pairs, count, table);
@@ -229,7 +229,7 @@ class CellCounter {
   PairCode code_;
   bool direct_;  // whether a pair is its own slot; if not, its number is
   Numbering numbering_;
-  Buffer<uint32_t> counts_, seen_;
+  Buffer<uint32_t> counts_, seen_, narrow_;
   Buffer<Cell> cells_;
   Index distinct_ = 0, unsettled_ = 0;
 };

@@ -207,8 +207,16 @@ class FeatureFinder {
   [[gnu::noinline]] void finish(const Bins& bins, const Totals& t, double* out, Index stride) {
     total_ = t.amount;
     if (total_ > 0) summarize(bins, t);
-    for (Index f = 0; f < wanted_.count; ++f)
+    for (Index f = 0; f < wanted_.count; ++f) {
+      checkpoint_if_large();
       out[f * stride] = total_ > 0 ? value(wanted_.list[f]) : kNaN;
+    }
+  }
+
+  // For use between passes over the cells, of which thousands of levels can make very many.
+  void checkpoint_if_large() {
+    constexpr Index kManyCells = 1 << 20;
+    if (cells_.count > kManyCells) context_.checkpoint();
   }
 
   // Other amounts than counts come only from a whole matrix, and so in one order.
@@ -249,6 +257,7 @@ class FeatureFinder {
       const auto keys_of_cells = [&](const auto& body) {
         for (const Cell& cell : cells_) keys_of(cell, body);
       };
+      checkpoint_if_large();
       tally.close([&](const auto& body) {
         if (!cells_.cells || last - first < kKeysPerCell * cells_.count) {
           for (int32_t key = first; key <= last; ++key) body(key);

@@ -20,14 +20,9 @@ class Regions {
   Regions(Context& context, const Texture& texture, const View& labels, const View& ids)
       : texture_(texture), places_(texture.image.shape), chosen_(ids.shape[0], {}) {
     found_.find_all(context, labels, texture.mask);
-    const int64_t* id = static_cast<const int64_t*>(ids.data);
     for (Index r = 0; r < found_.count(); ++r) {
       const Region& region = found_.regions()[r];
-      Index first = 0;
-      for (Index left = ids.shape[0]; left > 1; left -= left / 2) {
-        first += id[first + left / 2] <= region.label ? left / 2 : 0;
-      }
-      if (id[first] == region.label) chosen_[first] = region;
+      if (const Index number = find_id(ids, region.label); number >= 0) chosen_[number] = region;
     }
   }
 
@@ -56,6 +51,16 @@ class Regions {
   }
 
  private:
+  // The label's place among the ids, of which there is at least one, or else -1.
+  static Index find_id(const View& ids, int64_t label) {
+    const int64_t* id = static_cast<const int64_t*>(ids.data);
+    Index first = 0;
+    for (Index left = ids.shape[0]; left > 1; left -= left / 2) {
+      first += id[first + left / 2] <= label ? left / 2 : 0;
+    }
+    return id[first] == label ? first : -1;
+  }
+
   // Stretches are short, so their levels are first gathered into blocks. A burst of a fixed
   // length usually takes them all.
   template <class Level, class Pairs>
@@ -85,7 +90,8 @@ class Regions {
         std::memcpy(firsts + gathered, image + p, count * sizeof(Level));
         std::memcpy(seconds + gathered, image + p + flat, count * sizeof(Level));
       };
-      length <= kBurst&& p <= safe_end ? copy(kBurst) : copy(length);
+      const bool takes_a_burst = length <= kBurst && p <= safe_end;
+      takes_a_burst ? copy(kBurst) : copy(length);
       if ((gathered += length) >= Pace::kBlock) flush();
     };
     merge_stretches(pace, part.begin, part.end, part.begin, part.end, step.shift(places_), gather);

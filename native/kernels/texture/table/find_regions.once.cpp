@@ -1,8 +1,7 @@
 // The regions of an image of labels, as lists of their stretches along rows.
 //
-// One pass cuts the rows where the label changes, finding the cuts by vectors. The stretches
-// are then sorted by label. So nothing grows with the greatest label, and only the pass itself
-// with the size of the image.
+// One pass cuts the rows where the label changes, and the stretches are then sorted by label. So
+// nothing grows with the greatest label, and only the pass itself with the size of the image.
 #include <type_traits>
 
 #include "core/reader.hpp"

@@ -15,6 +15,12 @@ void sort_by_key(Pace& pace, Buffer<Item>& items, const KeyOf& key_of) {
   if (!differing) return;
 
   Buffer<Item> spare(count);
+  // A pass writes to 256 places at once, and would fault in all their pages between two
+  // checkpoints.
+  constexpr Index kItemsPerPage = 4096 / sizeof(Item);
+  pace.for_each_block(count, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; i += kItemsPerPage) spare[i] = {};
+  });
   Item *from = items.data(), *to = spare.data();
   for (int shift = __builtin_ctzll(differing); shift < 64; shift += 8) {
     if (uint8_t(differing >> shift) == 0) continue;

@@ -22,8 +22,8 @@ class Zones {
     for (Index o = 0; o < offsets.shape[0]; ++o) {
       const Step step(offsets, o);
       if (!step.stays_in_row()) join(patch, step, parents);
-      if (o % kOffsetsPerFlattening == kOffsetsPerFlattening - 1 && o + 2 < offsets.shape[0])
-        flatten(parents);
+      const bool has_more_to_join = o + kOffsetsPerFlattening < offsets.shape[0];
+      if ((o + 1) % kOffsetsPerFlattening == 0 && has_more_to_join) flatten(parents);
     }
     number_zones(patch.levels, parents);
   }
@@ -48,6 +48,7 @@ class Zones {
   }
 
  private:
+  // Flattening costs a pass, and saves joins.
   static constexpr Index kOffsetsPerFlattening = 3;
 
   [[gnu::noinline]] void join(const Patch& patch, const Step& step, uint32_t* parents) {
@@ -78,12 +79,12 @@ class Zones {
     join_waiting();
   }
 
-  // The lanes whose two pixels, if they are alike, are linked by other pairs too. A straight pair
-  // is if the pair to its left is alike with it. A slanting one is if either corner is: with a or b
-  // here, that is a step along the row and a straight pair.
+  // The lanes whose two pixels, if they are alike, need no join, since other pairs link them. With
+  // x for the pair, that is so wherever the pixels marked o have its level too:
   //
-  //   x a      a x
-  //   b x      x b
+  //   straight    slanting, by way of either corner
+  //   o x         x .    x o
+  //   o x         o x    . x
   static LaneMask implied(Lanes above, Lanes below, Index slant, LaneMask inside) {
     constexpr int kLane = sizeof(uint32_t);
     // A zero is shifted in, so the levels are compared as from 1.
