@@ -59,7 +59,7 @@ def test_imports_point_one_way():
 
 
 # Validation, the containers of results, and the manners of a plan: none computes a result.
-SHARED = ("_args", "_results", "_plan", "arrays", "channels")
+SHARED = ("_args", "_results", "_plan", "arrays", "channels", "labels")
 
 
 @pytest.mark.parametrize("kind", ["_reference", *SHARED])

@@ -203,6 +203,7 @@ class TestGoodGuest:
         [
             lambda a, w: ik.glcm(a, [(0, 1)] * 200_000, levels=8, workers=w),
             lambda a, w: ik.texture_map(a, 101, [(0, 1)] * 999, features="maximum", workers=w),
+            lambda a, w: ik.texture_table(a, families="ngldm", distances=300, workers=w),
             lambda a, w: ik.erode(a * 1.0, SPECKLES, workers=w),
             lambda a, w: ik.reconstruct(a // 2 * 1.0, a, footprint=np.ones((999, 999)), workers=w),
             lambda a, w: ik.assign(np.broadcast_to(a[0], (10**7, 2000)), a, workers=w),

@@ -40,7 +40,8 @@ TOPICS = {
     "moments": "Moments",
     "general": "General",
 }
-TOPICS_OF_CONSTANTS = {"FEATURE_SETS": "texture"}  # a constant doesn't know where it was defined
+# A constant doesn't know where it was defined.
+TOPICS_OF_CONSTANTS = {"FEATURE_SETS": "texture", "IBSI_TAGS": "texture"}
 
 INDEX = """\
 API reference

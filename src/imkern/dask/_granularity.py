@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Array, integer
+from .._core.labels import check_labels_fit
 from ..morphology._api import flat_filter
 from ..morphology._args import check_image
-from ..morphology._args_granularity import check_index, check_labels, check_labels_shape
+from ..morphology._args_granularity import check_index, check_regions
 from ..morphology._footprints import clipped_ball
 from ..morphology._granularity import Signal, shares_removed
 from ._chunks import Lazy, as_lazy, meta, stretched, threads
@@ -55,9 +56,9 @@ def granularity(
 def _lazy_labels(labels: ArrayLike, scene: Scene) -> Lazy:
     """Whole numbers, in the shape and chunks of the pixels."""
     regions = as_lazy(labels, "labels")
-    check_labels_shape(regions.shape, scene.outline)
+    check_labels_fit(regions.shape, scene.outline.pixels.shape, scene.outline.channel_axis)
     regions = regions.map_blocks(
-        lambda chunk: check_labels(chunk, check_image(chunk)).astype(np.int64),
+        lambda chunk: check_regions(chunk, check_image(chunk)).astype(np.int64),
         meta=meta(regions, np.int64),
     )
     shared = regions.ndim < scene.pixels.ndim

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from .._core.arrays import Array, as_array, check_fits, integer, split_whole
 from .._core.channels import by_channel
+from .._core.labels import check_labels
 from ._args import Image, check_image
 
 
@@ -20,22 +21,15 @@ def check_granularity(
     source, steps = check_image(image, mask, channel_axis), integer(steps, "steps", least=1)
     values_each = (steps + 1) * len(by_channel(source.pixels, source.channel_axis))
     check_fits((values_each,), float, "use fewer steps")
-    regions = None if labels is None else check_labels(labels, source)
+    regions = None if labels is None else check_regions(labels, source)
     greatest = None if regions is None else int(regions.max(initial=0))
     return source, steps, regions, check_index(index, greatest, values_each)
 
 
-def check_labels(labels: ArrayLike, image: Image) -> Array:
-    """Return them in the shape of the pixels, with 0 where they are masked."""
-    regions, unmasked = split_whole(labels, "labels")
-    check_labels_shape(regions.shape, image)
-    regions = regions if unmasked is None else regions * unmasked
-    return np.broadcast_to(image.within_channels(regions), image.pixels.shape)
-
-
-def check_labels_shape(shape: tuple[int, ...], image: Image) -> None:
-    if shape not in (image.pixels.shape, image.sides):
-        raise ValueError(f"labels must have shape {image.sides}, not {shape}")
+def check_regions(labels: ArrayLike, image: Image) -> Array:
+    """Return the labels in the shape of the pixels, with 0 where they are masked."""
+    regions, unmasked = check_labels(labels, image.pixels.shape, image.channel_axis)
+    return np.broadcast_to(regions if unmasked is None else regions * unmasked, image.pixels.shape)
 
 
 def check_index(index: ArrayLike | None, greatest: int | None, values_each: int) -> Array | None:

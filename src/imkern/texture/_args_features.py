@@ -18,9 +18,9 @@ from .._core.arrays import (
     real,
     split_whole,
 )
+from .._core.labels import check_labels, check_labels_fit
 from .._imkern_native import FEATURES
 from ._args import MOST_LEVELS, Pixels
-from ._args_labels import check_labels, check_labels_fit
 
 MatrixFunction = Callable[[Array], float]
 Names = str | Iterable[str] | None

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from ..._core.arrays import Array, as_array, check_fits, choice, integer
 from ..._core.channels import by_channel
+from ..._core.labels import check_labels
 from .._args import MOST_LEVELS, check_image_and_mask, check_sides
 from .._args_features import AGGREGATES
-from .._args_labels import check_labels
 from ._args_columns import WITH_A_DISTANCE, check_families
 from ._args_levels import Bins, check_bins, check_keep
 

@@ -2,8 +2,8 @@
 
 from numpy.typing import ArrayLike
 
-from .._core.arrays import Array, split_whole
-from .._core.channels import for_each_channel, spatial_shape
+from .arrays import Array, split_whole
+from .channels import for_each_channel, spatial_shape
 
 
 def check_labels(
