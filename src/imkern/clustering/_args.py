@@ -57,7 +57,7 @@ FindUsed = Callable[[list[Gaps]], Array]
 class Problem(NamedTuple):
     points: Points
     k: int
-    init: str | Array
+    init: str | Array  # an array is the caller's own, of any real dtype
     n_init: int
     max_iter: int
     tol: float
@@ -129,7 +129,7 @@ def feature_axis(shape: tuple[int, ...], channel_axis: int | None) -> int:
 def check_assign(centers: ArrayLike, features: int, metric: Metric) -> Array:
     if not callable(metric):
         choice(metric, "metric", ("euclidean", "cosine", "manhattan"))
-    return _check_centers(centers, "centers", features)
+    return _check_centers(centers, "centers", features).astype(np.float64, order="C")
 
 
 def check_kmeans(
@@ -199,7 +199,7 @@ def _check_centers(centers: ArrayLike, name: str, features: int) -> Array:
         raise ValueError(f"{name} must have shape (k, {features}) with k > 0, not {rows.shape}")
     if not np.isfinite(rows).all():
         raise ValueError(f"{name} holds NaN or infinity; drop those rows")
-    return rows.astype(np.float64, order="C")
+    return rows
 
 
 def check_weights_shape(given: tuple[int, ...], shape: tuple[int, ...]) -> None:

@@ -15,6 +15,7 @@ from ._results import KMeansResult
 from ._tree import Tree
 
 _BLOCKS_PER_PICK = 16  # the farthest points seldom share a block, if there are this many for each
+_PIECE = 2**14  # of the centres' values, which are compared at one time
 _PARTS, _LEAST_PART = 16, 2**16  # of a picture that is searched for its farthest points
 
 
@@ -22,7 +23,10 @@ class Sweeper(Protocol):
     """Finds the nearest centres of one run's points. It may learn from one call for the next."""
 
     def sums(self, centers: Array) -> Array:
-        """Return each cluster's weighted sum of points and then its weight, as (k, d + 1)."""
+        """Return each cluster's weighted sum of points and then its weight, as (k, d + 1).
+
+        The next call may reuse the array. The caller may change it only after asking for `labels`.
+        """
 
     def labels(self, centers: Array) -> Array:
         """Return the labels, in the picture's shape. The caller may keep them, or change them."""
@@ -117,18 +121,18 @@ def mean_variance(points: Points, tree: Tree | None, workers: int) -> float:
 
 
 def iterate(
-    move: Callable[[Array], Array], centers: Array, max_iter: int, least_shift: float
+    move: Callable[[Array], Array], start: Array, max_iter: int, least_shift: float
 ) -> tuple[Array, int]:
     """Move the centres until they settle. Return them, and the number of moves."""
+    centers = start.astype(np.float64, order="C")  # only now, so that the copy is soon freed
     shifts: set[float] = set()
     visited: set[bytes] = set()
     n_iter, shift = 0, np.inf
     while n_iter < max_iter and shift > least_shift:
-        previous, centers = centers, move(centers)
-        if not np.isfinite(centers).all():
+        moved = move(centers)
+        if not np.isfinite(moved).all():
             raise ValueError(NOT_FINITE)
-        with np.errstate(over="ignore"):
-            shift = float(np.square(centers - previous).sum())
+        shift, centers = _squared_shift(centers, moved), moved
         n_iter += 1
         # Among points that differ in their last bits, rounding can lead the centres round a circle.
         # Its shifts repeat, so other centres aren't worth keeping.
@@ -140,6 +144,14 @@ def iterate(
     return centers, n_iter
 
 
+def _squared_shift(before: Array, after: Array) -> float:
+    """Sum the squared differences, without making another array as large as the centres."""
+    old, new = before.reshape(-1), after.reshape(-1)
+    pieces = (slice(start, start + _PIECE) for start in range(0, len(old), _PIECE))
+    with np.errstate(over="ignore"):
+        return float(sum(np.square(new[piece] - old[piece]).sum() for piece in pieces))
+
+
 def means(sums: Array, centers: Array, bounds: Array | None = None) -> Array:
     """Return new centres from each cluster's sum of points and weight. An empty one's stays.
 
@@ -149,7 +161,9 @@ def means(sums: Array, centers: Array, bounds: Array | None = None) -> Array:
     """
     totals, masses = sums[:, :-1], sums[:, -1:]
     moved = np.divide(totals, masses, out=centers.copy(), where=masses > 0)
-    return moved if bounds is None else np.where(masses > 0, moved.clip(*bounds), moved)
+    if bounds is not None:
+        np.clip(moved, bounds[0], bounds[1], out=moved, where=masses > 0)
+    return moved
 
 
 def cluster_bounds(points: Points, labels: Array, k: int, workers: int) -> Array:

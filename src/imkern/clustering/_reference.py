@@ -90,7 +90,7 @@ def _spread(labels: Array, picture: Points) -> Array:
 
 def _starts(problem: Problem, columns: Array, weights: Array) -> Iterator[Array]:
     if not isinstance(problem.init, str):
-        yield problem.init
+        yield problem.init.astype(np.float64)
         return
     k, rng = problem.k, np.random.default_rng(problem.rng)
     for _ in range(problem.n_init):

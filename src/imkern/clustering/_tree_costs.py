@@ -39,7 +39,7 @@ def tree_if_it_pays(
     # Points that are mapped from a file may be too many to copy. Sorting takes two words more.
     if 4 * (words_per_point(points) + 2) * count > limits.memory() / 4:
         return None
-    if start is not None and not is_tame(start):
+    if start is not None and not is_tame(start := start.astype(np.float64, order="C")):
         return None
     seeding = start is None
     surely, usually = (
