@@ -3,7 +3,10 @@ cdef extern from "imkern/kernels.hpp" nogil:
         View order
         View places
         View bounds
+        View origin
+        View scales
         View previous
+        bint scaled
         bint summed
 
     void run_assign_by_panels "imkern::active_kernels().assign_by_panels"(
@@ -19,13 +22,14 @@ cdef extern from "imkern/kernels.hpp" nogil:
 
 def assign_by_panels(points, centers, labels, sums, trails, int workers):
     call = Call(workers)
-    order, places, bounds, previous, summed = trails
+    order, places, bounds, origin, scales, previous, scaled, summed = trails
     cdef cpp.Points points_ = read_points(call, points)
     cdef View centers_ = call.read(centers)
     cdef View labels_ = call.write(labels)
     cdef View sums_ = call.write(sums)
     cdef Trails trails_ = Trails(
-        call.write(order), call.write(places), call.write(bounds), call.read(previous), summed
+        call.write(order), call.write(places), call.write(bounds), call.write(origin),
+        call.write(scales), call.read(previous), scaled, summed
     )
     with nogil:
         run_assign_by_panels(call.context[0], points_, centers_, labels_, sums_, trails_)

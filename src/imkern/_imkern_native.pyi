@@ -74,7 +74,7 @@ def assign_by_panels(
     centers: Array,
     labels: Array,
     sums: Array | None,
-    trails: tuple[Array, Array, Array, Array | None, bool],
+    trails: tuple[Array, Array, Array, Array, Array | None, Array | None, bool, bool],
     workers: int,
 ) -> None: ...
 def seed_by_panels(

@@ -83,6 +83,13 @@ class TestLabels:
         twinned = np.tile(points[:24], (2, 1)).astype(float)
         follow(points, [twinned, twinned + np.arange(48)[:, None] // 24 / 100, twinned])
 
+    def test_points_that_are_as_far_from_every_centre(self, rng):
+        centers = rng.normal(size=(70, 40))
+        centers /= np.linalg.norm(centers, axis=1, keepdims=True)
+        nearly_flat = 1e-6 * rng.normal(size=(4, 40))
+        nearly_flat[1:, :-1] = 0  # so these differ in their last feature alone
+        follow(rng.choice(np.r_[nearly_flat, centers[:2]], 300), [centers, centers[::-1].copy()])
+
     @pytest.mark.parametrize("nodata", [-9999, 1e13, 3e13, 1e14, 2e15, -3.4e38, 1e150])
     def test_far_points_and_centres_spoil_nothing(self, rng, nodata):
         points = patches(rng, 300, 20, "f8")
@@ -123,12 +130,13 @@ class TestSums:
         points[0] = outlier
         first = points[:17].astype(float)
         sweeper = PanelSweeper(Points(points), 17, 2)
-        for centers in first, first[::-1].copy(), first + 1:
-            sums, labels = sweeper.sums(centers), sweeper.labels(centers)
+        for centers in first, first[::-1].copy(), first + 1, first + 2, first:
+            sums, labels = sweeper.sums(centers), ik.reference.assign(points, centers)
             for label in set(labels) - {labels[0]}:
                 members = points[labels == label]
                 assert sums[label].tolist() == [*members.sum(axis=0, dtype=float), len(members)]
-            sums[:] = labels[:] = 0  # as the refilling of clusters may
+            if centers[0, 0] == first[0, 0] + 1:
+                sweeper.labels(centers)[:] = sums[:] = 0  # as the refilling of clusters may
 
 
 def seeds(points, draws, spare_bytes):
@@ -200,32 +208,6 @@ class TestKMeans:
         assert not panels_pay(Points(rng.normal(size=(5000, 36))), 100)
         assert panels_pay(Points(rng.normal(size=(5000, 200))), 128)
 
-    @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-    def test_memory_is_within_twice_that_of_bytes(self):
-        """All the bounds would take twice these points' memory, and so would all the codes."""
-        extra, size, by_panels = python(
-            """
-            import re, numpy as np, imkern as ik
-            from pathlib import Path
-            from imkern.clustering._many_features import Points, panels_pay
-            peak = lambda: int(re.search(r"VmHWM:(.*)kB", Path("/proc/self/status").read_text())[1])
-            rng = np.random.default_rng(0)
-            points = rng.integers(0, 9, (600_000, 32), np.uint8)
-            points += rng.integers(0, 240, (600_000, 1), np.uint8)
-            ik.kmeans(points[:99], 2, rng=0)
-            Path("/proc/self/clear_refs").write_text("5")
-            before = peak()
-            ik.kmeans(points, 8, max_iter=1, rng=0)
-            labels = ik.kmeans(points, 256, init=points[:256], max_iter=2).labels
-            print(1024 * (peak() - before) - labels.nbytes, points.nbytes)
-            print(panels_pay(Points(points), 256))
-            """,
-            IMKERN_NUM_THREADS="2",
-            MALLOC_MMAP_THRESHOLD_="131072",  # so that no freed memory is there to be used again
-        )
-        assert by_panels == "True"
-        assert int(extra) <= 2 * int(size)
-
     @pytest.mark.parametrize("workers", [1, 2])
     def test_ctrl_c_is_heard(self, rng, workers):
         start = rng.normal(size=(2048, 1024))
@@ -242,3 +224,55 @@ class TestKMeans:
             timer.cancel()
             signal.signal(signal.SIGINT, previous)
         assert sweeper._labels[-1] == -7, "the sweep ran to its end"
+
+
+def extra_memory(setup, call):
+    """The peak bytes of a call of `kmeans`, beyond its result, over those of its `points`."""
+    (ratio,) = python(
+        f"""
+        import re, numpy as np, imkern as ik
+        from pathlib import Path
+        from imkern.clustering._many_features import Points, panels_pay
+        peak = lambda: int(re.search(r"VmHWM:(.*)kB", Path("/proc/self/status").read_text())[1])
+        rng = np.random.default_rng(0)
+        ik.kmeans(rng.random((99, 32)), 2, rng=0)
+        {"; ".join(setup)}
+        Path("/proc/self/clear_refs").write_text("5")
+        before = peak()
+        result = {call}
+        extra = 1024 * (peak() - before) - result.labels.nbytes - result.centers.nbytes
+        print(extra / points.nbytes)
+        """,
+        IMKERN_NUM_THREADS="2",
+        MALLOC_MMAP_THRESHOLD_="131072",  # so that no freed memory is there to be used again
+    )
+    return float(ratio)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+class TestMemory:
+    @pytest.mark.parametrize(
+        ("n", "d", "k", "options"),
+        [
+            (600_000, 32, 8, "max_iter=1"),  # all the codes would take twice the points' memory
+            (600_000, 32, 256, "init=points[:256], max_iter=2"),  # and so would all the bounds
+            (20_000, 768, 1024, "init=points[:1024], max_iter=3, workers=1"),  # 0.4 for the centres
+            (20_000, 768, 1024, "init=points[:1024], max_iter=3, workers=2"),
+        ],
+    )
+    def test_it_is_within_twice_that_of_bytes(self, n, d, k, options):
+        setup = [
+            f"points = rng.integers(0, 9, ({n}, {d}), np.uint8)",
+            f"points += rng.integers(0, 240, ({n}, 1), np.uint8)",
+            "assert panels_pay(Points(points), 256)",
+        ]
+        assert extra_memory(setup, f"ik.kmeans(points, {k}, rng=0, {options})") <= 2
+
+    @pytest.mark.parametrize("mask", ["None", "weights > 0"])
+    def test_a_random_start_by_weight_takes_16_bytes_a_point(self, mask):
+        setup = [
+            "points = rng.integers(0, 256, (2_000_000, 1), np.uint8)",
+            "weights = rng.integers(0, 99, len(points))",
+            f"options = dict(weights=weights, mask={mask}, max_iter=1)",
+        ]
+        assert extra_memory(setup, "ik.kmeans(points, 8, init='random', rng=0, **options)") <= 16

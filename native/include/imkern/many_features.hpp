@@ -12,7 +12,10 @@ struct Trails {
   View order;     // int32 (k): the label of the centre in each place, panel by panel
   View places;    // int32 (points): the place of each point's nearest centre
   View bounds;    // float32 (m, panels), for about the first m points; m is a multiple of 16
+  View origin;    // float32 (d): what the points and centres are measured from, to be coded
+  View scales;    // float32 (points, 3), which make coding the points again quicker; or absent
   View previous;  // the centres of the last call, or absent on the first
+  bool scaled;    // whether an earlier call has filled `scales`
   // Whether `sums` still holds those of the last call. Then only the points that change their
   // clusters are moved, so there must be no weights, and SumsAreExact must hold.
   bool summed;

@@ -5,6 +5,9 @@
 namespace imkern::IMKERN_ISA {
 namespace {
 
+// A pass that does little with each value waits on memory, unless it fetches from this far ahead.
+constexpr Index kBytesAhead = 4096;
+
 // At most 128 chunks, each long enough that its own sums are small beside its points.
 Chunks chunks_of(const Selection& points, Index clusters) {
   const Index count = points.count, features = points.features;
@@ -194,6 +197,7 @@ double inertia(Context& context, const Points& all, const View& centers, const V
         for (Index i = 0; i < batch.count; ++i) {
           const T* point = batch.rows + i * features;
           const double* own = center + label[i] * features;
+          if (features > 16) prefetch(point, kBytesAhead, features * sizeof(T));
           // Only the distances that are handed out need to be summed in feature order.
           const double squared = each ? each[i] = distance(point, own, features)
                                       : distance_in_lanes(point, own, features);

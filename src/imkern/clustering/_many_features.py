@@ -5,6 +5,7 @@ alone, and not on the machine, or on how the points lie in memory.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _LEAST_PRODUCTS = 2**24  # in one sweep; in less, preparing the centres takes mo
 _POINTS_PER_CENTER = 4  # with fewer, so does measuring the gaps between them
 _LEAST_TO_SKIP = 2048  # products for each point; with fewer, skipping can't repay its overheads
 _PROBES = 32  # the points that are compared to see whether skipping is likely
+_SCALES = 3  # of a point's code: its unit, and its length in two forms
 _SEEDING_FEATURES = range(32, _FEATURES.stop)
 _FEWEST_SEEDS, _FEWEST_TO_SEED = 8, 512  # centres and points; fewer don't repay coding the points
 _SEEDING_BYTES = 32  # for each point besides its code, with some to spare
@@ -73,49 +75,67 @@ def _have_near_neighbours(points: Points) -> bool:
         return bool(np.count_nonzero(nearest < share * middling) > _PROBES // 2)
 
 
+class _Trails(NamedTuple):
+    """What one sweep leaves for the next. See `Trails` in imkern/many_features.hpp."""
+
+    order: Array
+    places: Array
+    bounds: Array
+    origin: Array
+    scales: Array | None = None
+    previous: Array | None = None
+    scaled: bool = False
+    summed: bool = False
+
+
 class PanelSweeper:
     """Keeps a bound on the distance from each point to each panel of neighbouring centres.
 
     These bounds and the gaps between the centres take no more memory than the points do. Any points
-    that this leaves without bounds skip panels by the gaps alone.
+    that this leaves without bounds skip panels by the gaps alone. Any room to spare goes to the
+    scales of the points' 16-bit codes.
     """
 
     def __init__(self, points: Points, k: int, workers: int) -> None:
         self._points, self._workers = points, workers
         count, panels = points.n, math.ceil(k / _PANEL)
-        affordable = _affordable(_spare_bytes(points, k)) // (4 * panels)
-        bounded = _PANEL * math.ceil(min(count, affordable) / _PANEL)
-        self._order = np.empty(k, np.int32)
-        self._places = np.empty(count, np.int32)
-        self._bounds = np.empty((bounded, panels), np.float32)
-        self._previous: Array | None = None
+        room = _affordable(_spare_bytes(points, k))
+        bounded = _PANEL * math.ceil(min(count, room // (4 * panels)) / _PANEL)
+        self._trails = _Trails(
+            order=np.empty(k, np.int32),
+            places=np.empty(count, np.int32),
+            bounds=np.empty((bounded, panels), np.float32),
+            origin=np.empty(points.features, np.float32),
+        )
+        fit = self._trails.bounds.nbytes + 4 * _SCALES * count <= room
+        self._scales = np.empty((count, _SCALES), np.float32) if fit else None
         self._labels = np.empty(points.shape, np.int32)
         self._labelled_for: Array | None = None
+        self._sums = np.empty((k, points.features + 1))
         # If nothing is ever rounded, the last sums need only the points that change clusters.
         self._exact = points.weights is None and native.sums_are_exact(points)
-        self._sums: Array | None = None
 
     def sums(self, centers: Array) -> Array:
-        kept = self._sums
-        sums = np.empty((len(centers), self._points.features + 1)) if kept is None else kept
-        self._sweep(self._points, centers, sums)
+        self._sweep(self._points, centers, self._sums)
+        self._trails = self._trails._replace(summed=self._exact)
         self._labelled_for = centers
-        if not self._exact:
-            return sums
-        self._sums = sums
-        return sums.copy()
+        return self._sums
 
     def labels(self, centers: Array) -> Array:
+        self._trails = self._trails._replace(summed=False)
         if centers is not self._labelled_for:
-            self._sums = None
             self._sweep(self._points._replace(weights=None), centers, None)
         self._labelled_for = None
         return self._labels
 
     def _sweep(self, points: Points, centers: Array, sums: Array | None) -> None:
-        trails = self._order, self._places, self._bounds, self._previous, self._sums is not None
+        trails = self._trails
         native.assign_by_panels(points, centers, self._labels, sums, trails, self._workers)
-        self._previous = centers
+        # Saving the scales fixes the origin, which is taken from the centres. The first of those
+        # may be far from the points, so it is left to the second sweep.
+        self._trails = trails._replace(
+            previous=centers, scales=self._scales, scaled=trails.scales is not None
+        )
 
 
 def seeding_by_panels_pays(points: Points, k: int) -> bool:

@@ -27,19 +27,19 @@ double distance_in_any_order(const T* point, const double* center, Index feature
 
 class PanelledCenters {
  public:
-  // `order` has the label of the centre in each place.
-  PanelledCenters(Context& context, const View& view, const int32_t* order)
+  // `order` has the label of the centre in each place. They are coded from `common_origin`.
+  PanelledCenters(Context& context, const View& view, const int32_t* order,
+                  const float* common_origin)
       : count(view.shape[0]),
         features(view.shape[1]),
         labels(order),
-        origin(features),
+        origin(common_origin),
         panels(count, features),
         eligible(panels.count, 0),
         signposts(0, features),
         values_(static_cast<const double*>(view.data)),
-        codes_(panels.count * kPanel, features, origin.data()),
+        codes_(panels.count * kPanel, features, origin),
         gap_stride_(round_up(panels.count, kWidth)) {
-    find_origin(values_, count, features, origin.data());
     Buffer<double> squares(count);  // by label
     for (Index panel = 0; panel < panels.count; ++panel) {
       context.checkpoint();
@@ -64,7 +64,7 @@ class PanelledCenters {
   // Fills `signposts`.
   void put_up_signposts() {
     signposts.reset(panels.count);
-    Codes code(1, features, origin.data());
+    Codes code(1, features, origin);
     Buffer<double> mean;
     for (Index panel = 0; panel < panels.count; ++panel) {
       const double share = 1.0 / (end_of(panel) - panel * kPanel);
@@ -94,7 +94,7 @@ class PanelledCenters {
 
   const Index count, features;
   const int32_t* const labels;  // by place
-  Buffer<float> origin;
+  const float* const origin;
   Panels panels;
   // For each panel, a bit for each place that holds a centre, unless it repeats an earlier one.
   Buffer<uint32_t> eligible;

@@ -85,7 +85,7 @@ class Codes {
         stride_(round_up(ceil_div(features, 2), kWidth)),
         origin_(origin),
         epsilon_(Doubt::epsilon_for(features)),
-        words_(round_up(capacity, kRows) * stride_),
+        words_(round_up(capacity, kRows) * stride_, 0),
         shifted_(kRows * 2 * stride_, 0) {}
 
   template <class T>
@@ -109,6 +109,42 @@ class Codes {
     store_rows(&squares[first], in_range ? code_square * unit * unit : splat(kFarScore));
   }
 
+  // Writes the first `count` units, then as many squares, and then lengths.
+  void save_scales(Index count, float* scales) const {
+    const Index bytes = count * sizeof(float);
+    std::memcpy(scales, units.data(), bytes);
+    std::memcpy(scales + count, squares.data(), bytes);
+    std::memcpy(scales + 2 * count, lengths.data(), bytes);
+  }
+
+  // Gives what `encode` did when these scales were saved. With nothing to sum, it takes one pass.
+  template <class T>
+  [[gnu::noinline]] void encode_again(const T* rows, Index count, const float* scales) {
+    if (features_ < 2 * kWidth) return encode(rows, count);
+    const Index bytes = count * sizeof(float);
+    std::memcpy(units.data(), scales, bytes);
+    std::memcpy(squares.data(), scales + count, bytes);
+    std::memcpy(lengths.data(), scales + 2 * count, bytes);
+
+    const float* const origin = origin_;
+    const Index features = features_, stride = stride_;
+    const Index last = features - 2 * kWidth;  // which may overlap the features before
+    int32_t* const words = words_.data();
+    float steps_per_value[kWidth];  // of the next few rows
+    for (Index i = 0; i < count; ++i) {
+      if (i % kWidth == 0) store(steps_per_value, kSteps / load(&lengths[i]));
+      const T* const row = rows + i * features;
+      int16_t* const code = reinterpret_cast<int16_t*>(words + i * stride);
+      const auto encode_from = [&](Index f) {
+        const Floats low = from_origin(row + f, load(origin + f));
+        const Floats high = from_origin(row + f + kWidth, load(origin + f + kWidth));
+        store(code + f, to_code(low, high, steps_per_value[i % kWidth]));
+      };
+      for (Index f = 0; f < last; f += 2 * kWidth) encode_from(f);
+      encode_from(last);
+    }
+  }
+
   const int32_t* code(Index i) const { return &words_[i * stride_]; }
   Doubt doubt_from(Index first) const { return {load(&lengths[first]), epsilon_}; }
 
@@ -121,6 +157,22 @@ class Codes {
     std::memcpy(target, &values, kRows * sizeof(float));
   }
 
+  template <class T>
+  static Floats from_origin(const T* features, Floats origin) {
+    Vec<T, kWidth> values;
+    std::memcpy(&values, features, sizeof values);
+    const auto steps = values - __builtin_convertvector(origin, Vec<T, kWidth>);
+    return __builtin_convertvector(steps, Floats);
+  }
+
+  // Rounds two vectors of features to one of 16-bit integers.
+  static Ints to_code(Floats low, Floats high, float steps_per_value) {
+    // Floats of this size are whole numbers, whose low bits are those of what was added.
+    const Floats rounder = splat(0x1.8p23f), scale = splat(steps_per_value);
+    return low_halves(Ints(multiply_add(low, scale, rounder)),
+                      Ints(multiply_add(high, scale, rounder)));
+  }
+
   // Fills shifted_ with the rows, measured from the origin. Returns their squared lengths.
   template <class T>
   Floats shift(const T* const* listed) const {
@@ -130,11 +182,9 @@ class Codes {
     const Index row_length = 2 * stride_;
     Floats sums[kRows] = {};
     const auto shift_from = [&](Index f, Ints counted) {
-      const auto origin = __builtin_convertvector(load(origin_ + f), Vec<T, kWidth>);
+      const Floats origin = load(origin_ + f);
       unroll<kRows>([&](auto r) {
-        Vec<T, kWidth> values;
-        std::memcpy(&values, rows[r] + f, sizeof values);
-        const Floats steps = __builtin_convertvector(values - origin, Floats);
+        const Floats steps = from_origin(rows[r] + f, origin);
         store(shifted + r * row_length + f, steps);
         sums[r] = counted ? multiply_add(steps, steps, sums[r]) : sums[r];
       });
@@ -148,18 +198,12 @@ class Codes {
 
   // Writes the codes of the rows in shifted_, and returns their squared lengths.
   Floats round_off(Floats steps_per_value, int32_t* codes) const {
-    // Floats of this size are whole numbers, whose low bits are those of what was added.
-    constexpr float kRounder = 0x1.8p23f;
     const float* const shifted = shifted_.data();
     PairProducts products[kRows];
     for (Index pair = 0, stride = stride_; pair < stride; pair += kWidth) {
       unroll<kRows>([&](auto r) {
         const float* const values = shifted + 2 * (r * stride + pair);
-        const auto rounded = [&](Index f) {
-          return Ints(
-              multiply_add(load(values + f), splat(steps_per_value[r.value]), splat(kRounder)));
-        };
-        const Ints words = low_halves(rounded(0), rounded(kWidth));
+        const Ints words = to_code(load(values), load(values + kWidth), steps_per_value[r.value]);
         store(codes + r * stride + pair, words);
         products[r].add(words, words);
       });
@@ -213,19 +257,15 @@ class Panels {
   // Scores one panel against the kRows vectors of `codes` that `rows` lists.
   [[gnu::always_inline]] void score(Index panel, const Codes& codes, const int32_t* rows,
                                     Floats (&scores)[kRows][kPanelParts]) const {
-    const int32_t* const words = &words_[panel * kPanel * pairs_];
-    const int32_t* row_codes[kRows];
-    unroll<kRows>([&](auto r) { row_codes[r] = codes.code(rows[r]); });
-    PairProducts dots[kRows][kPanelParts];
-#pragma GCC unroll 2
-    for (Index pair = 0; pair < pairs_; ++pair) {
-      unroll<kRows, kPanelParts>([&](auto r, auto part) {
-        dots[r][part].add(splat(row_codes[r][pair]), load(words + pair * kPanel + part * kWidth));
-      });
+    Ints dots[kRows][kPanelParts];
+    if (has_fused_products()) {
+      multiply<FusedPairProducts>(panel, codes, rows, dots);
+    } else {
+      multiply<PairProducts>(panel, codes, rows, dots);
     }
     unroll<kRows, kPanelParts>([&](auto r, auto part) {
       const Index place = panel * kPanel + part * kWidth;
-      const Floats dot = __builtin_convertvector(dots[r][part].sums(), Floats);
+      const Floats dot = __builtin_convertvector(dots[r][part], Floats);
       const Floats both_squares = load(&squares_[place]) + codes.squares[rows[r]];
       scores[r][part] = multiply_add(dot * (-2 * load(&units_[place])), splat(codes.units[rows[r]]),
                                      both_squares);
@@ -235,6 +275,24 @@ class Panels {
   Index count;
 
  private:
+  template <class Products>
+  [[gnu::always_inline]] void multiply(Index panel, const Codes& codes, const int32_t* rows,
+                                       Ints (&dots)[kRows][kPanelParts]) const {
+    const int32_t* const words = &words_[panel * kPanel * pairs_];
+    const int32_t* row_codes[kRows];
+    unroll<kRows>([&](auto r) { row_codes[r] = codes.code(rows[r]); });
+    Products products[kRows][kPanelParts];
+#pragma GCC unroll 2
+    for (Index pair = 0; pair < pairs_; ++pair) {
+      unroll<kRows, kPanelParts>([&](auto r, auto part) {
+        const Ints column = load(words + pair * kPanel + part * kWidth);
+        products[r][part].add(splat(row_codes[r][pair]), column);
+      });
+    }
+    unroll<kRows, kPanelParts>(
+        [&](auto r, auto part) { dots[r][part] = products[r][part].sums(); });
+  }
+
   const Index pairs_;
   Buffer<int32_t> words_;
   Buffer<float> units_, squares_;

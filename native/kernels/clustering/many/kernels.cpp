@@ -27,15 +27,20 @@ void assign_by_panels(Context& context, const Points& all, const View& view, con
                       const View& sums, const Trails& trails) {
   const Selection points(context, all);
   const Index k = view.shape[0];
+  const double* values = static_cast<const double*>(view.data);
   const double* previous = static_cast<const double*>(trails.previous.data);
 
   int32_t* const order = static_cast<int32_t*>(trails.order.data);
   if (!previous) {
     for (Index label = 0; label < k; ++label) order[label] = int32_t(label);
-    Arranger(context, static_cast<const double*>(view.data), k, points.features).arrange(order, k);
+    Arranger(context, values, k, points.features).arrange(order, k);
   }
 
-  PanelledCenters centers(context, view, order);
+  // Saved scales hold only for the origin that they were measured from.
+  float* const origin = static_cast<float*>(trails.origin.data);
+  if (!trails.scaled) find_origin(values, k, points.features, origin);
+
+  PanelledCenters centers(context, view, order, origin);
   if (previous) {
     centers.measure_drifts(previous);
   } else if (centers.panels.count > 2) {  // with fewer, signposts cost more than they could save

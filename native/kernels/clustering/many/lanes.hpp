@@ -46,6 +46,27 @@ class PairProducts {
 #endif
 };
 
+#if defined(__AVX512BW__)
+// PairProducts in one instruction, for a processor that has_fused_products(). It is written in
+// assembly because the intrinsic can't be inlined into code that must also run on the others.
+class FusedPairProducts {
+ public:
+  void add(Ints a, Ints b) {
+    Ints sums = sums_;  // a member that the assembly named would be kept in memory
+    asm("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
+    sums_ = sums;
+  }
+  Ints sums() const { return sums_; }
+
+ private:
+  Ints sums_{};
+};
+inline bool has_fused_products() { return __builtin_cpu_supports("avx512vnni"); }
+#else
+using FusedPairProducts = PairProducts;
+constexpr bool has_fused_products() { return false; }
+#endif
+
 // The low 16 bits of each lane of `a`, and then of `b`.
 template <std::size_t... kLane>
 Ints low_halves(Ints a, Ints b, std::index_sequence<kLane...>) {

@@ -25,6 +25,8 @@ namespace {
 struct Trail {
   const int32_t* places;  // of the nearest centres then; null if this is the first search
   float* bounds;          // the entries of a PanelTable, to be kept up; null if there is no room
+  float* scales;          // where those of the points' codes are to be saved; null if nowhere
+  bool scaled;            // whether they are there already
 };
 
 // One thread's scratch.
@@ -35,7 +37,7 @@ class PanelSearch {
       : centers_(centers),
         panels_(centers.panels.count),
         vectors_(capacity / kWidth),
-        codes_(capacity, centers.features, centers.origin.data()),
+        codes_(capacity, centers.features, centers.origin),
         board_(capacity, panels_),
         homes_(capacity, 0),
         places_(capacity, 0),
@@ -48,7 +50,12 @@ class PanelSearch {
   template <class T>
   const int32_t* search(const T* rows, Index count, const Trail& trail, const Lookahead& next) {
     count_ = count;
-    codes_.encode(rows, count);
+    if (trail.scaled) {
+      codes_.encode_again(rows, count, trail.scales);
+    } else {
+      codes_.encode(rows, count);
+      if (trail.scales) codes_.save_scales(count, trail.scales);
+    }
     // The bounds are needed once each point has scored its home.
     const Index bound_bytes = trail.bounds ? panels_ * sizeof(float) : 0;
     board_.lookaheads[0] = {trail.bounds, 0, count * bound_bytes, kRows * bound_bytes};
@@ -58,7 +65,7 @@ class PanelSearch {
       float limits[kWidth];
       for_each_set_bit(pick_winners(first, limits), [&](Index lane) {
         const Index i = first + lane;
-        places_[i] = decide(rows + i * centers_.features, list_candidates(i, limits[lane]));
+        places_[i] = settle(rows + i * centers_.features, list_candidates(i, limits[lane]));
       });
     }
     return places_.data();
@@ -182,7 +189,21 @@ class PanelSearch {
     return found;
   }
 
-  // The nearest candidate. Distances that are summed in lanes are quick, and settle all but ties.
+  // The nearest candidate. Some points are about as far from most centres, as a flat patch is from
+  // normalised ones. They take long, and tend to recur, so the last of them is remembered.
+  template <class T>
+  int32_t settle(const T* point, Index found) {
+    if (found <= kPanel) return decide(point, found);
+    const Index bytes = centers_.features * sizeof(T);
+    if (hard_point_.size() == 0 || std::memcmp(point, hard_point_.data(), bytes) != 0) {
+      hard_place_ = decide(point, found);
+      hard_point_.reset(bytes);
+      std::memcpy(hard_point_.data(), point, bytes);
+    }
+    return hard_place_;
+  }
+
+  // Distances that are summed in lanes are quick, and settle all but ties.
   template <class T>
   [[gnu::noinline]] int32_t decide(const T* point, Index found) {
     const Index features = centers_.features;
@@ -226,6 +247,8 @@ class PanelSearch {
   Buffer<Floats> gaps_;      // for a vector of points, to each panel
   Buffer<int32_t> candidates_;
   Buffer<double> distances_;
+  Buffer<uint8_t> hard_point_;  // the bytes of the last point that had many candidates
+  int32_t hard_place_ = 0;      // and its nearest centre
 };
 
 }  // namespace

@@ -7,6 +7,9 @@
 namespace imkern::many {
 namespace {
 
+// A pass that does little with each value waits on memory, unless it fetches from this far ahead.
+constexpr Index kBytesAhead = 4096;
+
 template <class T>
 [[gnu::noinline]] void add_point(const T* point, Index features, double weight, double* sum) {
   constexpr Index kStep = kLanes<double>;
@@ -16,6 +19,21 @@ template <class T>
   }
   for (; f < features; ++f) sum[f] += weight * point[f];
   sum[features] += weight;
+}
+
+// Takes an unweighted point out of one cluster's sum, and puts it in another's.
+template <class T>
+void move_point(const T* point, Index features, double* from, double* to) {
+  constexpr Index kStep = kLanes<double>;
+  Index f = 0;
+  for (; f + kStep <= features; f += kStep) {
+    const Vec<double> values = load_doubles(point + f);
+    store(from + f, load(from + f) - values);
+    store(to + f, load(to + f) + values);
+  }
+  for (; f < features; ++f) from[f] -= point[f], to[f] += point[f];
+  from[features] -= 1;
+  to[features] += 1;
 }
 
 // Each chunk of points is summed on its own, and the chunks' sums are added in order. A chunk is
@@ -68,36 +86,46 @@ class ChunkedSums {
   Buffer<double> later_;  // the sums of the chunks after the first
 };
 
-// Whether no sum of the values is ever rounded. That is so if they are all multiples of some power
-// of two, and their total is at most 2⁵³ of those.
-template <class T>
-bool add_up_exactly(Context& context, const Selection& points) {
-  using Bits = Vec<std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
-  constexpr Index kStep = kLanes<T>, kValuesPerCheck = 1 << 16;
-  Vec<T> greatest{}, finest = splat(T(kInfinity));
-  const auto take = [&](Vec<T> values) {
-    const Vec<T> size = abs(values);
-    // The worth of its lowest set bit, or less if that is the implied one.
-    const Vec<T> grain = size - Vec<T>(Bits(size) & (Bits(size) - 1));
-    greatest = max(size, greatest);
-    finest = size > 0 ? min(grain, finest) : finest;
-  };
+// The greatest of some values' sizes, and a power of two of which they are all multiples.
+struct Extent {
+  double top = 0, grain = kInfinity;
 
-  BatchReader<T> reader(points, kTilePoints);
-  const Chunks chunks{points.count, ceil_div(kValuesPerCheck, points.features)};
-  for (Index chunk = 0; chunk < chunks.count(); ++chunk) {
-    context.checkpoint();
-    reader.for_each_batch(chunks, chunk, [&](const Batch<T>& batch) {
-      const Index last = batch.count * points.features - kStep;
-      for (Index i = 0; i < last; i += kStep) take(load(batch.rows + i));
-      take(load(batch.rows + last));
-    });
-    double top = 0, grain = kInfinity;
+  // There are at least enough values to fill a vector.
+  template <class T>
+  [[gnu::noinline]] void include(const T* values, Index count) {
+    using Bits = Vec<std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
+    constexpr Index kStep = kLanes<T>;
+    const Vec<T> infinite = splat(T(kInfinity));
+    Vec<T> greatest{}, finest = infinite;
+    for (Index i = 0; i < count; i += kStep) {
+      prefetch(values + i, kBytesAhead, kVectorBytes);
+      const Vec<T> size = abs(load(values + min(i, count - kStep)));
+      // The worth of its lowest set bit, or less if that is the implied one.
+      const Vec<T> worth = size - Vec<T>(Bits(size) & (Bits(size) - 1));
+      greatest = max(size, greatest);
+      finest = min(size > 0 ? worth : infinite, finest);
+    }
     for (Index lane = 0; lane < kStep; ++lane) {
       top = max<double>(top, greatest[lane]);
       grain = min<double>(grain, finest[lane]);
     }
-    if (!(top * points.count < grain * 0x1p53)) return false;
+  }
+};
+
+// Whether no sum of the values is ever rounded. That is so if they are all multiples of some power
+// of two, and their total is at most 2⁵³ of those.
+template <class T>
+bool add_up_exactly(Context& context, const Selection& points) {
+  constexpr Index kValuesPerCheck = 1 << 16;
+  BatchReader<T> reader(points, kTilePoints);
+  const Chunks chunks{points.count, ceil_div(kValuesPerCheck, points.features)};
+  Extent extent;
+  for (Index chunk = 0; chunk < chunks.count(); ++chunk) {
+    context.checkpoint();
+    reader.for_each_batch(chunks, chunk, [&](const Batch<T>& batch) {
+      extent.include(batch.rows, batch.count * points.features);
+    });
+    if (!(extent.top * points.count < extent.grain * 0x1p53)) return false;
   }
   return true;
 }

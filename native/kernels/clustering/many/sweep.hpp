@@ -8,14 +8,16 @@
 namespace imkern::many {
 namespace {
 
+constexpr Index kLongestBatch = 512;
+
 // A batch should have enough points for each panel to keep the scoring busy, yet its values and
 // its scores should stay in the second-level cache.
 Index batch_length(Index features, Index centers) {
-  constexpr Index kPointsPerCenter = 2, kLongest = 512;
+  constexpr Index kPointsPerCenter = 2;
   constexpr Index kCachedValues = 1 << 17, kCachedScores = 1 << 18;
   const Index cached = min(kCachedValues / features, kCachedScores / centers);
   const Index length = min(kPointsPerCenter * centers, cached);
-  return clamp(round_up(length, kTilePoints), kTilePoints, kLongest);
+  return clamp(round_up(length, kTilePoints), kTilePoints, kLongestBatch);
 }
 
 // The passes over the points, which are read as T.
@@ -81,11 +83,16 @@ class Sweep {
     });
   }
 
+  static float* row_of(const View& table, Index row) {
+    return static_cast<float*>(table.data) + row * table.shape[1];
+  }
+
   Trail trail_of(const Batch<T>& batch) const {
     const View& bounds = trails_.bounds;
     const bool bounded = batch.start + batch.count <= bounds.shape[0];
     return {trails_.previous.data ? places_ + batch.start : nullptr,
-            bounded ? static_cast<float*>(bounds.data) + batch.start * bounds.shape[1] : nullptr};
+            bounded ? row_of(bounds, batch.start) : nullptr,
+            trails_.scales.data ? row_of(trails_.scales, batch.start) : nullptr, trails_.scaled};
   }
 
   // Where the next batch lies, if the picture is contiguous. It is fetched while each point scores
@@ -107,11 +114,15 @@ class Sweep {
       return static_cast<double*>(sums_.data) + centers_.labels[place] * (features + 1);
     };
     const int32_t* const last_places = places_ + batch.start;
-    const Tasks::Lock lock(tasks);
+    Index movers[kLongestBatch], count = 0;  // listed first, since a branch would be mispredicted
     for (Index i = 0; i < batch.count; ++i) {
-      if (places[i] == last_places[i]) continue;
-      add_point(batch.rows + i * features, features, -1, sum_of(last_places[i]));
-      add_point(batch.rows + i * features, features, +1, sum_of(places[i]));
+      movers[count] = i;
+      count += places[i] != last_places[i];
+    }
+    const Tasks::Lock lock(tasks);
+    for (Index m = 0; m < count; ++m) {
+      const Index i = movers[m];
+      move_point(batch.rows + i * features, features, sum_of(last_places[i]), sum_of(places[i]));
     }
   }
 
