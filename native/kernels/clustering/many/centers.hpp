@@ -14,9 +14,11 @@ inline double nanoseconds_per_panel(Index features) { return (features + 32) * 2
 template <class T>
 double distance_in_any_order(const T* point, const double* center, Index features) {
   constexpr Index kStep = kLanes<double>;
+  constexpr Index kCenterBytesAhead = 1024;  // scoring reads only codes, so a centre isn't cached
   Vec<double> parts{};
   Index f = 0;
   for (; f + kStep <= features; f += kStep) {
+    prefetch(center + f, kCenterBytesAhead, kVectorBytes);
     const Vec<double> steps = load_doubles(point + f) - load(center + f);
     parts += steps * steps;
   }

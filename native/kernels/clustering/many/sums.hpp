@@ -10,11 +10,14 @@ namespace {
 // A pass that does little with each value waits on memory, unless it fetches from this far ahead.
 constexpr Index kBytesAhead = 4096;
 
+// Meanwhile it fetches the next point's sum, since the sums together may be too large to cache.
 template <class T>
-[[gnu::noinline]] void add_point(const T* point, Index features, double weight, double* sum) {
+[[gnu::noinline]] void add_point(const T* point, Index features, double weight, double* sum,
+                                 const double* next_sum) {
   constexpr Index kStep = kLanes<double>;
   Index f = 0;
   for (; f + kStep <= features; f += kStep) {
+    __builtin_prefetch(next_sum + f);
     store(sum + f, load(sum + f) + weight * load_doubles(point + f));
   }
   for (; f < features; ++f) sum[f] += weight * point[f];
@@ -55,9 +58,11 @@ class ChunkedSums {
   [[gnu::noinline]] void add(Index chunk, const Batch<T>& batch, const int32_t* labels) const {
     double* const sums = sums_of(chunk);
     if (batch.start == chunks.begin(chunk)) fill(sums, cells_, 0.0);
-    for (Index i = 0, features = features_; i < batch.count; ++i) {
+    const Index features = features_, last = batch.count - 1;
+    const auto sum_for = [&](Index i) { return sums + labels[i] * (features + 1); };
+    for (Index i = 0; i <= last; ++i) {
       const double weight = batch.weights ? batch.weights[i] : 1;
-      add_point(batch.rows + i * features, features, weight, sums + labels[i] * (features + 1));
+      add_point(batch.rows + i * features, features, weight, sum_for(i), sum_for(min(i + 1, last)));
     }
     if (in_turn_ && chunk > 0 && batch.start + batch.count == chunks.end(chunk)) merge(chunk);
   }
