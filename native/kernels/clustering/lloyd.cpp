@@ -5,9 +5,6 @@
 namespace imkern::IMKERN_ISA {
 namespace {
 
-// A pass that does little with each value waits on memory, unless it fetches from this far ahead.
-constexpr Index kBytesAhead = 4096;
-
 // At most 128 chunks, each long enough that its own sums are small beside its points.
 Chunks chunks_of(const Selection& points, Index clusters) {
   const Index count = points.count, features = points.features;
@@ -177,6 +174,7 @@ double inertia(Context& context, const Points& all, const View& centers, const V
   const Selection points(context, all);
   const Chunks chunks = chunks_of(points, 1);
   const double* center = static_cast<const double*>(centers.data);
+  constexpr Index kShortPoint = 16;  // features
   Buffer<double> partial(chunks.count(), 0);
   visit_points(points, [&](auto zero, auto features) {
     using T = decltype(zero);
@@ -186,7 +184,7 @@ double inertia(Context& context, const Points& all, const View& centers, const V
       Buffer<double> own_centers;
       const auto measure = [&](const Batch<T>& batch) {
         const int32_t* label = point_labels.read(batch);
-        if (features <= 16 && !batch.weights && !distances.data) {
+        if (features <= kShortPoint && !batch.weights && !distances.data) {
           own_centers.reset(batch.count * features);
           partial[chunk] += sum_of_distances(batch.rows, batch.count, features, center, label,
                                              own_centers.data());
@@ -197,7 +195,7 @@ double inertia(Context& context, const Points& all, const View& centers, const V
         for (Index i = 0; i < batch.count; ++i) {
           const T* point = batch.rows + i * features;
           const double* own = center + label[i] * features;
-          if (features > 16) prefetch(point, kBytesAhead, features * sizeof(T));
+          if (features > kShortPoint) prefetch(point, kBytesAhead, features * sizeof(T));
           // Only the distances that are handed out need to be summed in feature order.
           const double squared = each ? each[i] = distance(point, own, features)
                                       : distance_in_lanes(point, own, features);

@@ -11,6 +11,8 @@ namespace {
 
 // Vectors run across points, a tile of them at a time.
 constexpr Index kTilePoints = 64;
+// A pass that does little with each value waits on memory, unless it fetches from this far ahead.
+constexpr Index kBytesAhead = 4096;
 
 [[noreturn]] inline void fail_not_finite() {
   fail(

@@ -109,7 +109,7 @@ class Codes {
     store_rows(&squares[first], in_range ? code_square * unit * unit : splat(kFarScore));
   }
 
-  // Writes the first `count` units, then as many squares, and then lengths.
+  // The *scales* of `count` vectors are their units, then their squares, and then their lengths.
   void save_scales(Index count, float* scales) const {
     const Index bytes = count * sizeof(float);
     std::memcpy(scales, units.data(), bytes);

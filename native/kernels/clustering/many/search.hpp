@@ -25,7 +25,7 @@ namespace {
 struct Trail {
   const int32_t* places;  // of the nearest centres then; null if this is the first search
   float* bounds;          // the entries of a PanelTable, to be kept up; null if there is no room
-  float* scales;          // where those of the points' codes are to be saved; null if nowhere
+  float* scales;          // where the codes' scales are to be saved; null if nowhere
   bool scaled;            // whether they are there already
 };
 
@@ -203,7 +203,7 @@ class PanelSearch {
     return hard_place_;
   }
 
-  // Distances that are summed in lanes are quick, and settle all but ties.
+  // The same, afresh. Distances that are summed in lanes are quick, and rule out all but ties.
   template <class T>
   [[gnu::noinline]] int32_t decide(const T* point, Index found) {
     const Index features = centers_.features;

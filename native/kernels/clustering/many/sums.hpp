@@ -7,9 +7,6 @@
 namespace imkern::many {
 namespace {
 
-// A pass that does little with each value waits on memory, unless it fetches from this far ahead.
-constexpr Index kBytesAhead = 4096;
-
 // Meanwhile it fetches the next point's sum, since the sums together may be too large to cache.
 template <class T>
 [[gnu::noinline]] void add_point(const T* point, Index features, double weight, double* sum,
