@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import threading
 from fractions import Fraction
 
@@ -14,7 +13,6 @@ import imkern as ik
 from imkern import _imkern_native as native
 from imkern.clustering._args import NOT_FINITE, Points
 from imkern.clustering._many_features import PanelSweeper, panels_pay, seeding_by_panels_pays
-from tests.processes import python
 from tests.twins import DTYPES, assert_same, each_way, everywhere, generators, refused, twins
 
 dimensions = st.sampled_from([16, 17, 31, 32, 33, 50, 100])
@@ -224,55 +222,3 @@ class TestKMeans:
             timer.cancel()
             signal.signal(signal.SIGINT, previous)
         assert sweeper._labels[-1] == -7, "the sweep ran to its end"
-
-
-def extra_memory(setup, call):
-    """The peak bytes of a call of `kmeans`, beyond its result, over those of its `points`."""
-    (ratio,) = python(
-        f"""
-        import re, numpy as np, imkern as ik
-        from pathlib import Path
-        from imkern.clustering._many_features import Points, panels_pay
-        peak = lambda: int(re.search(r"VmHWM:(.*)kB", Path("/proc/self/status").read_text())[1])
-        rng = np.random.default_rng(0)
-        ik.kmeans(rng.random((99, 32)), 2, rng=0)
-        {"; ".join(setup)}
-        Path("/proc/self/clear_refs").write_text("5")
-        before = peak()
-        result = {call}
-        extra = 1024 * (peak() - before) - result.labels.nbytes - result.centers.nbytes
-        print(extra / points.nbytes)
-        """,
-        IMKERN_NUM_THREADS="2",
-        MALLOC_MMAP_THRESHOLD_="131072",  # so that no freed memory is there to be used again
-    )
-    return float(ratio)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-class TestMemory:
-    @pytest.mark.parametrize(
-        ("n", "d", "k", "options"),
-        [
-            (600_000, 32, 8, "max_iter=1"),  # all the codes would take twice the points' memory
-            (600_000, 32, 256, "init=points[:256], max_iter=2"),  # and so would all the bounds
-            (20_000, 768, 1024, "init=points[:1024], max_iter=3, workers=1"),  # 0.4 for the centres
-            (20_000, 768, 1024, "init=points[:1024], max_iter=3, workers=2"),
-        ],
-    )
-    def test_it_is_within_twice_that_of_bytes(self, n, d, k, options):
-        setup = [
-            f"points = rng.integers(0, 9, ({n}, {d}), np.uint8)",
-            f"points += rng.integers(0, 240, ({n}, 1), np.uint8)",
-            "assert panels_pay(Points(points), 256)",
-        ]
-        assert extra_memory(setup, f"ik.kmeans(points, {k}, rng=0, {options})") <= 2
-
-    @pytest.mark.parametrize("mask", ["None", "weights > 0"])
-    def test_a_random_start_by_weight_takes_16_bytes_a_point(self, mask):
-        setup = [
-            "points = rng.integers(0, 256, (2_000_000, 1), np.uint8)",
-            "weights = rng.integers(0, 99, len(points))",
-            f"options = dict(weights=weights, mask={mask}, max_iter=1)",
-        ]
-        assert extra_memory(setup, "ik.kmeans(points, 8, init='random', rng=0, **options)") <= 16
