@@ -219,14 +219,19 @@ class TestGoodGuest:
         image = rng.integers(0, 8, (2000, 2000), np.uint8)
         # An interrupt that arrives while Numba compiles can be swallowed by LLVM's callbacks.
         ik.assign(image[:9, :9], image[:2, :9], metric="cosine")
-        timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
+        # Python ignores one that lands in a finaliser, so a second follows, as a user's would.
+        timers = [
+            threading.Timer(wait, os.kill, [os.getpid(), signal.SIGINT]) for wait in (0.3, 20)
+        ]
         previous = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
-            timer.start()
+            for timer in timers:
+                timer.start()
             with pytest.raises(KeyboardInterrupt):
                 endless(image, workers)
         finally:
-            timer.cancel()
+            for timer in timers:
+                timer.cancel()
             signal.signal(signal.SIGINT, previous)
 
     def test_numba_needs_no_folder_to_write_to(self):
