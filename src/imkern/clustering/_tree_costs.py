@@ -15,6 +15,7 @@ from .. import _imkern_native as native
 from .._core import limits
 from .._core.arrays import Array
 from ._args import Points
+from ._lloyd import means
 from ._pixels import pixels_of, values_at
 from ._tree import MOST_FEATURES, Tree, is_tame, plant, words_per_point
 
@@ -104,8 +105,7 @@ def _settles_at_once(points: Points, k: int, start: Array | None) -> bool:
     labels, sums = np.empty(len(rows), np.int32), np.empty((k, points.features + 1))
     for _ in range(_FEW_ITERATIONS):
         native.assign(sample, centers, labels, sums, 1)
-        totals, masses, previous = sums[:, :-1], sums[:, -1:], centers
-        centers = np.divide(totals, masses, out=previous.copy(), where=masses > 0)
+        previous, centers = centers, means(sums, centers)
         if np.array_equal(centers, previous):
             return True
     return False

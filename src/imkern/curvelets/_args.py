@@ -12,7 +12,6 @@ from ._results import Coefficients, Wedge
 if TYPE_CHECKING:
     from ._plan import Plan
 
-NOT_FINITE = "{} holds NaN or infinity, or overflows the plan's dtype; replace those values"
 _LONGEST_SIDE = 2**28  # so that a padded FFT has 32-bit indices
 
 

@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 
 from .._core._reference import check_workers
 from .._core.arrays import Array
-from ._args import NOT_FINITE, check_coefficients, check_image, check_result
+from ._args import check_coefficients, check_image, check_result
 from ._plan import Plan
 from ._results import Coefficients, Wedge
+
+_NOT_FINITE = "{} holds NaN or infinity, or overflows the plan's dtype; replace those values"
 
 
 class _Window(NamedTuple):
@@ -36,7 +38,7 @@ class Curvelet(Plan):
         check_workers(workers)
         pixels = check_image(image, self)
         if not np.isfinite(pixels).all():
-            raise ValueError(NOT_FINITE.format("image"))
+            raise ValueError(_NOT_FINITE.format("image"))
         unit = _unit_for(pixels)
         spectrum = np.fft.fft2(pixels.astype(complex) / unit, norm="ortho")
         blocks = []
@@ -56,7 +58,7 @@ class Curvelet(Plan):
         check_workers(workers)
         data = check_coefficients(coefficients, self).astype(complex)
         if not np.isfinite(data).all():
-            raise ValueError(NOT_FINITE.format("coefficients"))
+            raise ValueError(_NOT_FINITE.format("coefficients"))
         spectrum, unit = np.zeros(self.shape, complex), _unit_for(data)
         blocks = itertools.chain(*Coefficients(data / unit, self.wedges))
         for window, block in zip(self._windows, blocks, strict=True):
