@@ -40,7 +40,8 @@ def test_using_a_model_needs_no_scikit_learn():
 @pytest.mark.parametrize(("kind", "name"), SAMPLES)
 def test_damage_is_reported_or_harmless(kind, name, tmp_path, rng):
     whole, path = (FOLDER / name).read_bytes(), tmp_path / "model.npz"
-    original = dict(np.load(FOLDER / name))
+    LOADERS[kind](FOLDER / name).save(path)
+    original = dict(np.load(path))
     cuts = [whole[:length] for length in (0, 3, len(whole) // 2, len(whole) - 1)]
     flips = [
         whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :]
@@ -69,8 +70,8 @@ def test_every_array_is_checked(kind, name, tmp_path):
 
 
 def test_a_newer_file_and_another_applications(tmp_path):
-    np.savez(tmp_path / "new.npz", imkern_format=2)
-    with pytest.raises(ValueError, match=r"in format 2.*upgrade imkern"):
+    np.savez(tmp_path / "new.npz", imkern_format=3)
+    with pytest.raises(ValueError, match=r"in format 3.*upgrade imkern"):
         blur.load(tmp_path / "new.npz")
     with pytest.raises(ValueError, match="for blur, not for aircraft"):
         aircraft.load(FOLDER / "blur_paper.npz")

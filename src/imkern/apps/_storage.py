@@ -10,7 +10,7 @@ import numpy as np
 from .._core.arrays import Array
 from .._core.files import replacing
 
-FORMAT = 1
+FORMAT = 2
 Location = str | os.PathLike[str]
 Model = TypeVar("Model")
 
@@ -20,6 +20,11 @@ class Stored:
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._arrays = arrays
+
+    @property
+    def version(self) -> int:
+        """The format that the file was written in."""
+        return int(self.array("imkern_format", "i"))
 
     def array(self, name: str, kind: str, *shape: int | None) -> Array:
         """Return an array of this kind of dtype and this shape, in which None is any length."""
@@ -53,7 +58,7 @@ def load(path: Location, application: str, build: Callable[[Stored], Model]) -> 
         except Exception as error:  # zipfile, zlib and NumPy each have several of their own
             raise ValueError(f"{path}: damaged, or not an imkern model ({error})") from None
     try:
-        version = int(stored.array("imkern_format", "i"))
+        version = stored.version
         if version <= FORMAT and (found := str(stored.array("application", "U"))) == application:
             return build(stored)
     except ValueError as error:
