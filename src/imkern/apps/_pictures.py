@@ -9,10 +9,14 @@ from numpy.typing import ArrayLike
 from .._core.arrays import Array, split_masked
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+# Noise and sharpening push values past white. Up to this many times white, they keep their scale.
+_OVERSHOOT = 2
+# On a scale with no known white, a few values are strays if they exceed the rest by this factor.
+_GAP = 1.1
 
 
 class Picture(NamedTuple):
-    values: Array  # (rows, columns, 1 or 3), as they came
+    values: Array  # (rows, columns, 1 or 3), as they came, but with wild values reined in
     white: float
     opacity: Array | None  # (rows, columns) from 0 to 1, or None if all of it is there
 
@@ -54,11 +58,13 @@ def check_picture(image: ArrayLike, name: str, least: int = 1) -> Picture:
     values = np.atleast_3d(array)
     if values.shape[2] % 2 == 0:
         values, alpha = values[..., :-1], values[..., -1]
-        if alpha.min() < (most := alpha.max()) or most <= 0:
-            opacity = np.divide(alpha, most or 1, dtype=np.float32) * (
-                1 if opacity is None else opacity
-            )
-    return Picture(values, _white(values), opacity)
+        if (from_alpha := _opacity(alpha)) is not None:
+            opacity = from_alpha if opacity is None else from_alpha * opacity
+    if values.dtype.char in "BH":
+        return Picture(values, float(np.iinfo(values.dtype).max), opacity)
+    visible = values if opacity is None else values[opacity > 0]
+    white = _white(visible)
+    return Picture(_reined_in(values, visible, white), white, opacity)
 
 
 def each_picture(images: Any, name: str) -> Iterable[ArrayLike]:
@@ -70,9 +76,50 @@ def each_picture(images: Any, name: str) -> Iterable[ArrayLike]:
     return images
 
 
+def _most_strays(values: Array) -> int:
+    """How many values may be hot pixels or fill values, rather than part of the picture.
+
+    That is 1% of those that aren't black. A small picture may have 8 RGB pixels, up to a tenth.
+    """
+    lit = int(np.count_nonzero(values))
+    return max(lit // 100, min(8 * 3, lit // 10))
+
+
 def _white(values: Array) -> float:
-    """uint8 and uint16 span their dtype. Others go to about 1, about 255, or their greatest."""
-    if values.dtype.char in "BH":
-        return float(np.iinfo(values.dtype).max)
-    most = float(values.max())
-    return 1.0 if most <= (2 if values.dtype.kind == "f" else 1) else 255.0 if most <= 510 else most
+    """1 or 255, if all but a few strays fit that scale. Otherwise the greatest that is no stray."""
+    strays = _most_strays(values)
+    if np.count_nonzero(values > (_OVERSHOOT if values.dtype.kind == "f" else 1)) <= strays:
+        return 1.0
+    if np.count_nonzero(values > _OVERSHOOT * 255) <= strays:
+        return 255.0
+    return _greatest(values)
+
+
+def _greatest(values: Array) -> float:
+    """The greatest value, leaving out a few that are over _GAP times all the rest."""
+    first = values.size - 1 - _most_strays(values)
+    top = np.sort(np.partition(values, first, axis=None)[first:]).astype(float)
+    before_a_gap = top[:-1][top[1:] / _GAP > top[:-1]]
+    return float(before_a_gap[0] if len(before_a_gap) else top[-1])
+
+
+def _reined_in(values: Array, visible: Array, white: float) -> Array:
+    """Limit strays to one whole range beyond black and white, so that none outweighs the rest."""
+    if float(values.max()) > _OVERSHOOT * white:
+        values = np.minimum(values, values.dtype.type(_OVERSHOOT * white))
+    # Many values far below 0 are no strays: the picture is signed.
+    if float(values.min()) < -white and np.count_nonzero(visible < -white) <= _most_strays(visible):
+        values = np.maximum(values, values.dtype.type(-white))
+    return values
+
+
+def _opacity(alpha: Array) -> Array | None:
+    """Alpha from 0 to 1, whatever its scale, or None if it is all opaque."""
+    if alpha.max() <= 0:
+        return np.zeros(alpha.shape, np.float32)
+    if alpha.min() == alpha.max():
+        return None
+    opaque = _greatest(alpha[alpha > 0])
+    if alpha.min() >= opaque:
+        return None
+    return np.divide(alpha.clip(0, alpha.dtype.type(opaque)), opaque, dtype=np.float32)
