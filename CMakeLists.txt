@@ -1,6 +1,14 @@
 cmake_minimum_required(VERSION 3.26)
 project(imkern LANGUAGES CXX)
 
+if(MSVC OR NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
+  message(FATAL_ERROR "imkern needs the vector extensions and options of GCC or Clang. On Windows, "
+                      "`pip install ziglang` and configure with -GNinja --toolchain native/zig.cmake.")
+elseif(WIN32 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  message(FATAL_ERROR "On Windows GCC misaligns AVX vectors on the stack, which crashes. Use Clang: "
+                      "`pip install ziglang` and configure with -GNinja --toolchain native/zig.cmake.")
+endif()
+
 option(IMKERN_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
@@ -40,8 +48,11 @@ function(imkern_add_instruction_set isa)
   target_compile_options(imkern_${isa} PRIVATE ${ARGN})
   target_link_libraries(imkern_${isa} PRIVATE imkern_options)
   target_sources(imkern PRIVATE $<TARGET_OBJECTS:imkern_${isa}>)
+  # The objects are listed in a file, since Windows allows only short commands.
+  set(objects ${PROJECT_BINARY_DIR}/${isa}-$<CONFIG>-objects.txt)
+  file(GENERATE OUTPUT ${objects} CONTENT "$<TARGET_OBJECTS:imkern_${isa}>")
   add_custom_command(TARGET imkern PRE_LINK VERBATIM COMMAND
-    ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DISA=${isa} "-DOBJECTS=$<TARGET_OBJECTS:imkern_${isa}>"
+    ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DZIG=${IMKERN_ZIG} -DISA=${isa} -DLIST=${objects}
     -P ${PROJECT_SOURCE_DIR}/native/check_symbols.cmake)
 endfunction()
 
@@ -50,7 +61,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   # GCC 12 moves integers through MMX registers and never clears them, which turns the next long
   # double arithmetic anywhere in the thread into NaN.
   target_compile_options(imkern_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-mno-mmx>)
-  # core/dispatch.cpp asks the processor for these same features.
+  # core/processor.cpp asks the processor for these same features.
   set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   imkern_add_instruction_set(avx2 ${avx2})
   imkern_add_instruction_set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl

@@ -3,6 +3,7 @@
 // is called only if has_ice_lake().
 #pragma once
 
+#include "core/processor.hpp"
 #include "core/simd.hpp"
 
 #if defined(__AVX512BW__)
@@ -12,10 +13,7 @@
 namespace imkern {
 namespace {
 
-inline bool has_ice_lake() {
-  return __builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512vbmi") &&
-         __builtin_cpu_supports("avx512vbmi2");
-}
+inline bool has_ice_lake() { return kProcessor.ice_lake; }
 
 // bytes[place] for each of the places, which lie within the first 1 to 4 `vectors` of bytes.
 [[IMKERN_ICE_LAKE]] inline __m512i look_up(const uint8_t* bytes, Index vectors, __m512i places) {

@@ -9,6 +9,8 @@
 
 namespace imkern::curvelets {
 
+constexpr double kPi = 3.14159265358979323846;
+
 // The least product of 2, 3 and 5 that is at least n.
 Index next_smooth(Index n);
 

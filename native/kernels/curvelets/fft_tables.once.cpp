@@ -12,7 +12,7 @@ namespace {
 // would round by more than the result does.
 std::complex<double> root_of_unity(Index k, Index n) {
   const Index quarters = (4 * k + n / 2) / n;
-  std::complex<double> root = std::polar(1.0, -M_PI_2 * double(4 * k - quarters * n) / double(n));
+  std::complex<double> root = std::polar(1.0, -kPi / 2 * double(4 * k - quarters * n) / double(n));
   for (Index i = 0; i < quarters % 4; ++i) root = {root.imag(), -root.real()};
   return root;
 }

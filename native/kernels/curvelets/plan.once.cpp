@@ -18,7 +18,7 @@ double edge_angle(Index wedge, int directions) {
   const double position = std::fmod((wedge + 0.5) * 8 / directions, 4);
   const double up = position < 2 ? 1 : 3 - position, right = position < 2 ? position - 1 : 1;
   const double angle = std::atan2(right, up);
-  return angle < 0 ? angle + M_PI : angle;
+  return angle < 0 ? angle + kPi : angle;
 }
 
 // White noise has a flat spectrum, so a wedge gets the energy of its window.

@@ -10,7 +10,7 @@ namespace imkern::curvelets {
 namespace {
 
 // Rises smoothly from 0 to π/2 over [0, 1], with turn(t) + turn(1 - t) = π/2.
-double turn(double t) { return M_PI_2 * t * t * t * t * (35 + t * (-84 + t * (70 - 20 * t))); }
+double turn(double t) { return kPi / 2 * t * t * t * t * (35 + t * (-84 + t * (70 - 20 * t))); }
 
 // 1 up to `cutoff` cycles a pixel, and 0 from twice that.
 double lowpass(Index k, Index side, double cutoff) {

@@ -16,7 +16,7 @@ bool round_up_to(const double* edges, int32_t count, int32_t first) {
   int64_t misses = 0;
   for (int32_t i = 0; i < count; ++i) {
     const double value = first + i;
-    misses += (value - 1 < edges[i]) & (edges[i] <= value) ? 0 : 1;
+    misses += ((value - 1 < edges[i]) & (edges[i] <= value)) ? 0 : 1;
   }
   return misses == 0;
 }

@@ -1,6 +1,7 @@
 // Vector operations that core/simd.hpp lacks.
 #pragma once
 
+#include "core/processor.hpp"
 #include "core/simd.hpp"
 
 namespace imkern::many {
@@ -61,7 +62,7 @@ class FusedPairProducts {
  private:
   Ints sums_{};
 };
-inline bool has_fused_products() { return __builtin_cpu_supports("avx512vnni"); }
+inline bool has_fused_products() { return kProcessor.vnni; }
 #else
 using FusedPairProducts = PairProducts;
 constexpr bool has_fused_products() { return false; }
