@@ -13,7 +13,7 @@ import threadpoolctl
 
 import imkern as ik
 from imkern._core import limits as _limits
-from tests.processes import python
+from tests.processes import forks, python
 from tests.twins import assert_same, everywhere
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -181,6 +181,7 @@ class TestGoodGuest:
         with ThreadPoolExecutor(4) as pool:
             assert_same(list(pool.map(call, images)), [call(image, workers=1) for image in images])
 
+    @forks
     def test_work_fork_and_work_again(self):
         assert python("""
             import os, numpy as np, imkern as ik
@@ -220,9 +221,7 @@ class TestGoodGuest:
         # An interrupt that arrives while Numba compiles can be swallowed by LLVM's callbacks.
         ik.assign(image[:9, :9], image[:2, :9], metric="cosine")
         # Python ignores one that lands in a finaliser, so a second follows, as a user's would.
-        timers = [
-            threading.Timer(wait, os.kill, [os.getpid(), signal.SIGINT]) for wait in (0.3, 20)
-        ]
+        timers = [threading.Timer(wait, signal.raise_signal, [signal.SIGINT]) for wait in (0.3, 20)]
         previous = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             for timer in timers:

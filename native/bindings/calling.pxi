@@ -14,6 +14,9 @@ from libcpp.vector cimport vector
 import os
 import threading
 
+cdef extern from *:
+    const bint FREE_THREADED "CYTHON_COMPILING_IN_CPYTHON_FREETHREADING"
+
 cdef cpp.Kernels** tables = <cpp.Kernels**>cpp.supported_kernels()
 cpp.active_kernels()  # so that a bad IMKERN_ISA fails the import
 
@@ -37,6 +40,8 @@ def use_isa(name):
 
 def environment(const char* name):
     """A variable's value, or "". For one that is unset, os.environ takes a microsecond."""
+    if FREE_THREADED:  # only the GIL keeps another thread from moving what getenv reads
+        return os.environ.get(name.decode(), "").strip()
     cdef const char* value = getenv(name)
     return value.decode("utf-8", "replace").strip() if value else ""
 
@@ -50,7 +55,8 @@ def _become_the_main_thread():
     main_thread = PyThread_get_thread_ident()
 
 
-os.register_at_fork(after_in_child=_become_the_main_thread)
+if hasattr(os, "register_at_fork"):  # Windows can't fork
+    os.register_at_fork(after_in_child=_become_the_main_thread)
 
 
 cdef int check_signals() except -1 with gil:

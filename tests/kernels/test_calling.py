@@ -4,7 +4,7 @@ import pytest
 
 from imkern._core import limits
 from imkern._core.runtime import worker_count
-from tests.processes import python
+from tests.processes import forks, python
 
 
 def test_only_a_job_that_could_use_threads_looks_for_them(monkeypatch):
@@ -22,6 +22,7 @@ def test_workers_is_checked_however_small_the_job(workers, error):
         worker_count(workers, steps=1)
 
 
+@forks
 def test_a_child_forked_from_another_thread_hears_ctrl_c():
     """That thread is the child's main one. The alarm ends a child that is deaf."""
     assert python("""

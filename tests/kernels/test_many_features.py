@@ -1,6 +1,5 @@
 """k-means on points with many features, which skips panels of centres."""
 
-import os
 import signal
 import threading
 from fractions import Fraction
@@ -212,7 +211,7 @@ class TestKMeans:
         points = np.broadcast_to(start[0].astype("u1"), (2_000_000, 1024))
         sweeper = PanelSweeper(Points(points), 2048, workers)
         sweeper._labels[-1] = -7
-        timer = threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT])
+        timer = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
         previous = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             timer.start()

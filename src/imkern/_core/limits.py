@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -29,14 +30,26 @@ def cpu_quota(root: Path = Path("/")) -> float:
 @cache
 def memory(root: Path = Path("/")) -> int:
     """Return the bytes of physical memory, or fewer under a container's limit."""
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    limits = [_physical_memory()]
     for group in _control_groups("memory", root):
         limits += _numbers(group, "memory.max", "memory.limit_in_bytes")
     return min(limits)
 
 
+def _physical_memory() -> int:
+    if sys.platform != "win32":
+        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    import ctypes
+
+    # A MEMORYSTATUSEX is eight words. The first holds its own size, and the second is the total.
+    status = (ctypes.c_uint64 * 8)(64)
+    if not ctypes.windll.kernel32.GlobalMemoryStatusEx(status):
+        raise ctypes.WinError()
+    return status[1]
+
+
 def _control_groups(controller: str, root: Path) -> Iterator[Path]:
-    """Yield the folders of the groups that this process is in, and of their ancestors."""
+    """Yield the folders of this process's groups and of their ancestors. Only Linux has any."""
     for line in _text(root / "proc/self/cgroup").splitlines():
         _, controllers, name = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
@@ -52,6 +65,6 @@ def _numbers(group: Path, *names: str) -> list[int]:
 
 def _text(path: Path) -> str:
     try:
-        return path.read_text()
+        return os.fsdecode(path.read_bytes())
     except OSError:
         return ""

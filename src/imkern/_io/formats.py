@@ -61,7 +61,7 @@ def split_name(path: Path) -> tuple[Path, str]:
     """Return the file and the name that FILE:NAME stands for. A name may hold slashes."""
     text = str(path)
     for colon in reversed([] if path.exists() else list(re.finditer(":", text))):
-        if colon.start() and (file := Path(text[: colon.start()])).exists():
+        if colon.start() > len(path.drive) and (file := Path(text[: colon.start()])).exists():
             return file, text[colon.end() :]
     return path, ""
 

@@ -1,5 +1,6 @@
 """The `imkern` command: options, progress, tables and pictures."""
 
+import io
 import signal
 import sys
 from collections.abc import Iterator
@@ -42,7 +43,11 @@ def _run(words: list[str]) -> None:
         sys.exit(0)
     from .commands import application
 
-    application(words)(words, prog_name="imkern")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows a pipe or file gets the locale's encoding, which can't hold every name.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Left to read the words for itself, Typer expands wildcards on Windows, as no shell there does.
+    application(words)(prog_name="imkern")
 
 
 @contextmanager
