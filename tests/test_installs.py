@@ -2,10 +2,11 @@
 
 import shutil
 import sys
+import zipfile
 
 import pytest
 
-from tests.processes import ROOT, run
+from tests.processes import QUICK_BUILD, ROOT, run
 
 pytestmark = [pytest.mark.installs, pytest.mark.timeout(1200)]  # each compiles everything
 
@@ -26,6 +27,11 @@ for call in (
 assert (jit.glcm(a) == ik.glcm(a)).all() and (reconstruction(a, a) == a).all()
 print(ik.__file__)
 """
+
+
+@pytest.fixture(autouse=True)
+def quick_build(monkeypatch):
+    monkeypatch.setenv("SKBUILD_CMAKE_DEFINE", QUICK_BUILD)
 
 
 @pytest.fixture
@@ -58,10 +64,22 @@ def run_demo(venv):
     assert run(venv / "bin/imkern", "demo", cwd=venv.parent).count(" yes") == 5
 
 
+def for_any_linux(wheel):
+    """Return the wheel as auditwheel passes it for PyPI, having found no library to add."""
+    run("auditwheel", "repair", "--wheel-dir", folder := wheel.parent / "repaired", wheel)
+    (repaired,) = folder.glob("*manylinux*.whl")
+    with zipfile.ZipFile(repaired) as archive:
+        (library,) = [name for name in archive.namelist() if ".so" in name]
+    assert library.startswith("imkern/_imkern_native")
+    return repaired
+
+
 def test_a_wheel_built_from_the_sdist(source, venv, tmp_path):
     run(sys.executable, "-m", "build", source, "--outdir", tmp_path)
     shutil.rmtree(source)
     (wheel,) = tmp_path.glob("*.whl")
+    if sys.platform == "linux":
+        wheel = for_any_linux(wheel)
     run(venv / "bin/pip", "install", "--no-compile", wheel)
 
     # Permissions don't stop root, so a file stands where each folder for caches would go.
