@@ -4,7 +4,7 @@
 // X(its enumerator, its name in Python, what must be gathered from a matrix to find it, how a map
 // finds it). A map has a formula of its own for a kSliding feature, in window_features.hpp, and
 // counts each window's matrix for a kAfresh one, which works for any feature. The order is that of
-// features="all".
+// features="all", which leaves out the names that start with "_": those serve the drop-ins.
 #define IMKERN_FEATURES(X)                                                                  \
   X(contrast, "contrast", kDifferences, kSliding)                                           \
   X(dissimilarity, "dissimilarity", kDifferences, kSliding)                                 \
@@ -33,7 +33,8 @@
   X(homogeneity_normalized, "homogeneity_normalized", kDifferences, kSliding)               \
   X(inverse_variance, "inverse_variance", kDifferences, kSliding)                           \
   X(autocorrelation, "autocorrelation", kCells, kSliding)                                   \
-  X(cluster_tendency, "cluster_tendency", kSums, kSliding)
+  X(cluster_tendency, "cluster_tendency", kSums, kSliding)                                  \
+  X(difference_second_moment, "_difference_asm", kDifferences, kAfresh)
 
 namespace imkern {
 

@@ -109,6 +109,9 @@ class FeatureFinder {
         return moment<2>(differences_);
       case Feature::difference_entropy:
         return entropy(differences_);
+      case Feature::difference_second_moment:
+        return differences_.sum([](double, double amount) { return amount * amount; }) /
+               differences_.total / differences_.total;
       case Feature::homogeneity:
         return mean(differences_, [](double d) { return 1 / (1 + d * d); });
       case Feature::homogeneity_normalized:

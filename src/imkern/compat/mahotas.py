@@ -1,19 +1,35 @@
 """mahotas's `haralick`. It need not be installed."""
 
+import math
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.arrays import Array, as_mask, integer, split_masked
-from ..histograms._api import histogram
+from .._core.arrays import Array, integer, split_masked
+from .._core.runtime import worker_count
 from ..texture import _api as texture
-from ..texture._args import MOST_LEVELS
-from ..texture._args_features import FEATURE_SETS
+from ..texture._aggregation import AGGREGATIONS, describe
+from ..texture._args import MOST_LEVELS, Pixels
+from ..texture._args_features import FEATURE_SETS, check_wanted
+from ..texture._textures import read_texture
 
 __all__ = ["haralick"]
 
 _NAMES = FEATURE_SETS["haralick"][:13]
+_SUM_AVERAGE, _SUM_VARIANCE, _SUM_ENTROPY, _DIFFERENCE_VARIANCE = (
+    _NAMES.index(name)
+    for name in ("sum_average", "sum_variance", "sum_entropy", "difference_variance")
+)
+_AS_PUBLISHED = check_wanted(_NAMES, first_level=None, base=2)
+# mahotas's difference variance is found from the sum of the differences' squared probabilities.
+_WITH_SQUARES = _AS_PUBLISHED._replace(
+    names=tuple("_difference_asm" if name == "difference_variance" else name for name in _NAMES)
+)
+_PIXELS_FOR_THREADS = 2**14
+# Steps in (slices, rows, columns).
 _DIRECTIONS = {
-    2: np.array([(0, 1), (1, 1), (1, 0), (1, -1)]),
+    2: np.array([(0, 0, 1), (0, 1, 1), (0, 1, 0), (0, 1, -1)]),
     3: np.array(
         [
             *[(1, 0, 0), (1, 1, 0), (0, 1, 0), (1, -1, 0), (0, 0, 1), (1, 0, 1), (0, 1, 1)],
@@ -73,49 +89,46 @@ def haralick(
     if levels > MOST_LEVELS:
         raise ValueError(f"f must be at most 65535, not {levels - 1}; use imkern.quantize")
     if ignore_zeros:
-        mask = as_mask(mask, image.shape, image != 0)
-    offsets = _DIRECTIONS[image.ndim] * min(integer(distance, "distance", 0), max(image.shape))
+        mask = image.astype(bool) if mask is None else mask & (image != 0)
+    offsets = _offsets(image.ndim, min(integer(distance, "distance", 0), max(image.shape)))
 
-    found = texture.haralick(
-        image, offsets, levels=max(levels, 256), mask=mask, features=_NAMES, base=2
-    )
-    if np.isnan(found["asm"]).any():
+    threads = worker_count(None if image.size >= _PIXELS_FOR_THREADS else 1)
+    pixels = Pixels(image, mask, offsets, max(levels, 256), None)
+    wanted = _AS_PUBLISHED if use_x_minus_y_variance else _WITH_SQUARES
+    (found,) = describe(read_texture(pixels, threads), wanted, AGGREGATIONS[None], threads)
+    if math.isnan(sum(found[0].tolist())):
         raise ValueError(
-            "f has no pair of pixels in some direction: it is too small for the distance, or too "
+            "f has no pair of pixels in some direction; it is too small for the distance, or too "
             "much of it is left out. imkern.haralick gives NaN there"
         )
     if preserve_haralick_bug:
-        found["sum_variance"] += (found["sum_average"] - found["sum_entropy"]) ** 2
+        found[_SUM_VARIANCE] += (found[_SUM_AVERAGE] - found[_SUM_ENTROPY]) ** 2
     if not use_x_minus_y_variance:
-        found["difference_variance"] = _difference_shares(image, mask, offsets, levels).var(axis=1)
+        # There is a probability for each level, and so their mean is 1 / levels.
+        squares = found[_DIFFERENCE_VARIANCE].tolist()
+        found[_DIFFERENCE_VARIANCE] = [max(0, total - 1 / levels) / levels for total in squares]
     if compute_14th_feature:
-        found["14th"] = _row_correlations(image, mask, offsets)
+        steps = offsets[:, -image.ndim :]
+        found = np.vstack([found, _row_correlations(image, mask, steps, levels)])
 
-    table = np.column_stack(list(found.values()))
+    table = found.T.copy()
     if return_mean_ptp:
         return np.concatenate([table.mean(axis=0), np.ptp(table, axis=0)])
     return table.mean(axis=0) if return_mean else table
 
 
-def _difference_shares(image: Array, mask: Array | None, offsets: Array, levels: int) -> Array:
-    """Return the distribution of ``|i - j|`` at each offset."""
-    grey = image.astype(np.uint8 if levels <= 256 else np.uint16, copy=False)
-    edges, counts = np.arange(levels + 1.0), []
-    for offset in offsets.tolist():
-        first = tuple(slice(max(0, -step), -step if step > 0 else None) for step in offset)
-        second = tuple(slice(max(0, step), step if step < 0 else None) for step in offset)
-        gaps = np.maximum(grey[first], grey[second])
-        gaps -= np.minimum(grey[first], grey[second])
-        used = None if mask is None else mask[first] & mask[second]
-        counts.append(histogram(gaps, edges, mask=used)[0])
-    return np.array(counts) / np.sum(counts, axis=1, keepdims=True)
+@lru_cache(maxsize=16)
+def _offsets(ndim: int, distance: int) -> Array:
+    return _DIRECTIONS[ndim] * np.int64(distance)
 
 
-def _row_correlations(image: Array, mask: Array | None, offsets: Array) -> Array:
-    present, ranks = np.unique(image, return_inverse=True)
+def _row_correlations(image: Array, mask: Array | None, offsets: Array, levels: int) -> Array:
+    if levels > 256:  # the levels that are absent play no part
+        present, image = np.unique(image, return_inverse=True)
+        levels = len(present)
     values = []
     for offset in offsets:
-        matrix = texture.glcm(ranks, offset, levels=len(present), mask=mask, symmetric=True)[0]
+        matrix = texture.glcm(image, offset, levels=levels, mask=mask, symmetric=True)[0]
         used = np.flatnonzero(matrix.any(axis=0))
         rows = matrix[np.ix_(used, used)]
         if len(used) <= 2:

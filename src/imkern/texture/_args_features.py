@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _imkern_native as native
 from .._core.arrays import (
     Array,
     Extrema,
@@ -19,7 +20,6 @@ from .._core.arrays import (
     split_whole,
 )
 from .._core.labels import check_labels, check_labels_fit
-from .._imkern_native import FEATURES
 from ._args import MOST_LEVELS, Pixels
 
 MatrixFunction = Callable[[Array], float]
@@ -31,7 +31,8 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-# FEATURES is the list in native/include/imkern/feature_table.hpp.
+# The list is in native/include/imkern/feature_table.hpp.
+FEATURES = tuple(name for name in native.FEATURES if not name.startswith("_"))
 MAP_DEFAULTS, DEFAULTS = FEATURES[:11], FEATURES[:18]
 FEATURE_SETS = {
     "haralick": _names(
