@@ -88,7 +88,7 @@ def test_only_documented_modules_look_public():
         *TOPICS,
         *("apps", "compat", "dask", "jit", "reference"),
         *(f"apps.{name}" for name in applications),
-        *(f"compat.{name}" for name in ("mahotas", "radiomics", "skimage", "sklearn")),
+        *(f"compat.{name}" for name in ("mahotas", "ndimage", "radiomics", "skimage", "sklearn")),
     }
 
 

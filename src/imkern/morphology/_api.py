@@ -168,17 +168,17 @@ def _filter(
 ) -> Array:
     if mask is None and channel_axis is None and are_plain(image, footprint):
         # The full checks would take longer than filtering a small image does.
-        return _run(image, None, footprint, name, workers)  # type: ignore[arg-type]
+        return run_filter(image, None, footprint, name, workers)  # type: ignore[arg-type]
     source = check_image(image, mask, channel_axis)
     shape = check_footprint(footprint, source)
-    return masked_like(_run(source.pixels, source.valid, shape, name, workers), image)
+    return masked_like(run_filter(source.pixels, source.valid, shape, name, workers), image)
 
 
 def flat_filter(image: Image, footprint: Array, methods: tuple[str, ...], threads: int) -> Array:
     """Erode or dilate by each of the methods in turn. The arguments have been checked."""
     pixels = image.pixels
     for name in _AT_ONCE.get(methods, methods):
-        pixels = _run(pixels, image.valid, footprint, name, threads)
+        pixels = run_filter(pixels, image.valid, footprint, name, threads)
     return pixels
 
 
@@ -187,17 +187,18 @@ def gentlest_filter(
 ) -> Array:
     """Return the greatest of the openings by some footprints, or the least of the closings."""
     pixels, (name,) = without_half(image.pixels), _AT_ONCE[methods]
-    out = _run(pixels, image.valid, footprints[0], name, threads)
+    out = run_filter(pixels, image.valid, footprints[0], name, threads)
     for footprint in footprints[1:] if out.size else ():
         native.extreme_filter(pixels, image.valid, footprint, out, name, True, threads)
     return out.astype(image.pixels.dtype, copy=False)
 
 
-def _run(
+def run_filter(
     pixels: Array, valid: Array | None, footprint: Array, name: str, workers: int | None
 ) -> Array:
+    """Apply the filter of this name, such as "erosion". The arguments have been checked."""
     if pixels.dtype.char == "e":
-        wide = _run(pixels.astype(np.float32), valid, footprint, name, workers)
+        wide = run_filter(pixels.astype(np.float32), valid, footprint, name, workers)
         with np.errstate(over="ignore"):  # a top-hat may be too large for float16
             return wide.astype(np.float16)
     # At worst, each 16 bytes take a step for each pixel of the footprint, and 3 to read and write.
