@@ -106,7 +106,7 @@ def test_sparse_and_dense_can_be_mixed(monkeypatch):
 def test_warnings_and_refusals():
     with pytest.warns(ConvergenceWarning, match="distinct clusters"):
         KMeans(3).fit([[0], [0], [1], [1]])
-    with pytest.warns(RuntimeWarning, match="one run"):
+    with pytest.warns(RuntimeWarning, match="only one init"):
         KMeans(2, init=POINTS[:2], n_init=5).fit(POINTS)
     with pytest.raises(ValueError, match="masked"):
         KMeans(2).fit(np.ma.masked_less(POINTS, 0))

@@ -25,6 +25,12 @@ __all__ = ["KMeans"]
 # What scikit-learn computes in, and the integers that the kernels read where they lie.
 _DTYPES = [np.float64, np.float32, np.uint8, np.int8, np.uint16, np.int16, np.int32, np.int64]
 _SPARSE_BLOCK = 2**22
+# Programs filter warnings by their words, so these are scikit-learn's.
+_ONE_RUN = "Explicit initial center position passed: performing only one init"
+_TOO_FEW = (
+    "Number of distinct clusters ({}) found smaller than n_clusters ({}). "
+    "Possibly due to duplicate points in X."
+)
 
 
 class KMeans(sklearn.cluster.KMeans):  # type: ignore[misc]
@@ -52,7 +58,8 @@ class KMeans(sklearn.cluster.KMeans):  # type: ignore[misc]
         dtype = np.float32 if points.dtype == np.float32 else np.float64
 
         random, best = check_random_state(self.random_state), None
-        for _ in range(self._runs()):
+        self._n_init = self._runs()
+        for _ in range(self._n_init):
             start = self._start(points, weights, random, dtype)
             run = kmeans(
                 points,
@@ -102,7 +109,7 @@ class KMeans(sklearn.cluster.KMeans):  # type: ignore[misc]
         if self.n_init == "auto":
             return 1 if given or self.init == "k-means++" else 10
         if given and self.n_init != 1:
-            message = f"init gives the centres, so there is one run and not n_init={self.n_init}"
+            message = f"{_ONE_RUN} in KMeans instead of n_init={self.n_init}."
             warnings.warn(message, RuntimeWarning, stacklevel=3)
         return 1 if given else self.n_init
 
@@ -130,12 +137,7 @@ class KMeans(sklearn.cluster.KMeans):  # type: ignore[misc]
             self.labels_ = assign(points, self.cluster_centers_)
             self.inertia_ = inertia(Points(points, weights), self.cluster_centers_, self.labels_)
         if (found := np.count_nonzero(np.bincount(self.labels_))) < self.n_clusters:
-            warnings.warn(
-                f"Number of distinct clusters ({found}) is below n_clusters ({self.n_clusters}); "
-                "X may have too few distinct points.",
-                ConvergenceWarning,
-                stacklevel=3,
-            )
+            warnings.warn(_TOO_FEW.format(found, self.n_clusters), ConvergenceWarning, stacklevel=3)
 
 
 def _weights(sample_weight: ArrayLike | None, count: int) -> Array | None:
