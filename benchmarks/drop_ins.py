@@ -9,6 +9,7 @@ from typing import Any
 
 import mahotas.features
 import numpy as np
+import scipy.ndimage
 import skimage.feature
 import skimage.morphology
 import sklearn.cluster
@@ -22,9 +23,13 @@ from imkern import jit
 from imkern.compat.sklearn import KMeans
 
 OURS = SimpleNamespace(
-    **vars(ik.compat.skimage), haralick=ik.compat.mahotas.haralick, KMeans=KMeans
+    **vars(ik.compat.skimage),
+    ndimage=ik.compat.ndimage,
+    haralick=ik.compat.mahotas.haralick,
+    KMeans=KMeans,
 )
 THEIRS = SimpleNamespace(
+    ndimage=scipy.ndimage,
     graycomatrix=skimage.feature.graycomatrix,
     graycoprops=skimage.feature.graycoprops,
     reconstruction=skimage.morphology.reconstruction,
@@ -37,6 +42,22 @@ def calls() -> Iterator[tuple[str, Callable[[Any], object]]]:
     large, photo, angles = mosaic(), grey("camera"), np.arange(4) * np.pi / 4
     patch, points = photo[200:264, 200:264].copy(), pixels().astype("f4")
     matrices = OURS.graycomatrix(photo, [1], angles)
+    disk, shapes, floats = ik.disk(10), photo > 128, photo / 255
+    yield "`grey_erosion`, 512² uint8, 3×3", lambda m: m.ndimage.grey_erosion(photo, 3)
+    yield "`grey_erosion`, 8²", lambda m: m.ndimage.grey_erosion(photo[:8, :8], 3)
+    yield (
+        "`white_tophat`, 512² uint8, disk of 10",
+        lambda m: m.ndimage.white_tophat(photo, None, disk),
+    )
+    yield (
+        "`maximum_filter`, 512² float64, 15×15, wrapped",
+        lambda m: m.ndimage.maximum_filter(floats, 15, mode="wrap"),
+    )
+    yield (
+        "`binary_opening`, 512², 3 iterations",
+        lambda m: m.ndimage.binary_opening(shapes, None, 3),
+    )
+    yield "`binary_fill_holes`, 512²", lambda m: m.ndimage.binary_fill_holes(shapes)
     yield "`graycomatrix`, 2048², 4 angles", lambda m: m.graycomatrix(large, [1], angles)
     yield "`graycomatrix`, 64², 1 angle", lambda m: m.graycomatrix(patch, [1], [0])
     yield "`graycomatrix`, 21², 1 angle", lambda m: m.graycomatrix(patch[:21, :21], [1], [0])
@@ -46,6 +67,7 @@ def calls() -> Iterator[tuple[str, Callable[[Any], object]]]:
     )
     yield "`graycoprops`, contrast, 4 angles", lambda m: m.graycoprops(matrices)
     yield "`graycoprops`, correlation", lambda m: m.graycoprops(matrices, "correlation")
+    yield "`graycoprops`, contrast, 1 angle", lambda m: m.graycoprops(matrices[..., :1].copy())
     yield "`reconstruction`, 512² uint8", lambda m: m.reconstruction(photo // 2, photo)
     yield "`haralick`, 64²", lambda m: m.haralick(patch)
     yield "`haralick`, 2048²", lambda m: m.haralick(large)

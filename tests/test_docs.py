@@ -42,7 +42,7 @@ def test_docstring_examples(example):
 
 def test_every_public_function_has_an_example():
     tested = {example.docstring for example in EXAMPLES}
-    for package in (ik, ik.jit, ik.compat, ik.compat.skimage, ik.compat.mahotas):
+    for package in (ik, ik.jit, ik.compat, ik.compat.skimage, ik.compat.mahotas, ik.compat.ndimage):
         for name in package.__all__:
             if inspect.isroutine(function := getattr(package, name)):
                 assert function.__doc__ in tested, name

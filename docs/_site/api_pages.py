@@ -21,6 +21,7 @@ FOLDER = Path(__file__).resolve().parents[1] / "generated/api"
 
 MODULES = [
     "imkern.compat",
+    "imkern.compat.ndimage",
     "imkern.compat.skimage",
     "imkern.compat.mahotas",
     "imkern.compat.sklearn",

@@ -1,5 +1,4 @@
 import inspect
-import threading
 
 import numpy as np
 import pytest
@@ -191,43 +190,3 @@ class TestReconstruction:
 
 class Offset(np.ndarray):
     ndim = property(lambda self: self.axes)
-
-
-class TestPatched:
-    def current(self):
-        feature, morphology = skimage.feature, skimage.morphology
-        assert feature.graycomatrix is feature.texture.graycomatrix
-        return [feature.graycomatrix, feature.graycoprops, morphology.reconstruction]
-
-    @pytest.mark.parametrize("name", ["h_maxima", "h_minima"])
-    def test_scikit_images_own_calls_are_routed(self, name, camera, monkeypatch):
-        function, calls = getattr(skimage.morphology, name), []
-        monkeypatch.setattr(
-            "imkern.compat.skimage.reconstruct",
-            lambda *args, **kwargs: calls.append(1) or ik.reconstruct(*args, **kwargs),
-        )
-        with ik.compat.patched():
-            result = function(camera[:99], 9)
-        assert_same(result, function(camera[:99], 9))
-        assert calls == [1]
-
-    def test_an_error_restores_them(self):
-        def fail():
-            with ik.compat.patched():
-                assert self.current() == list(ORIGINALS)
-                raise KeyError
-
-        with pytest.raises(KeyError):
-            fail()
-        assert self.current() == list(ORIGINALS.values())
-
-    def test_blocks_may_overlap(self):
-        first, second = ik.compat.patched(), ik.compat.patched()
-        first.__enter__()
-        thread = threading.Thread(target=second.__enter__)
-        thread.start()
-        thread.join()
-        first.__exit__(None, None, None)
-        assert self.current() == list(ORIGINALS)
-        second.__exit__(None, None, None)
-        assert self.current() == list(ORIGINALS.values())

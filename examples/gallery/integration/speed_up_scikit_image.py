@@ -2,9 +2,8 @@
 Speed up scikit-image code
 ==========================
 
-:mod:`imkern.compat.skimage` has three of scikit-image's functions, with the same arguments and
-results. Change the import, or use :func:`imkern.compat.patched` round code that you can't edit. See
-:doc:`/compat`.
+Put :func:`imkern.compat.patched` round code that you can't edit, or start the whole program with
+``imkern run``. The results stay the same. See :doc:`/compat`.
 
 The photograph is CC0, from scikit-image.
 """
@@ -36,11 +35,15 @@ def peaks() -> np.ndarray:
     return skimage.morphology.h_maxima(image, 30)  # this calls reconstruction
 
 
+def spots() -> np.ndarray:
+    return skimage.morphology.white_tophat(image, skimage.morphology.disk(5))  # and this, SciPy
+
+
 # %%
 # Run it as it is, and again within ``patched``. The results agree.
 
 before, after = {}, {}
-for job in (contrast_of_patches, peaks):
+for job in (contrast_of_patches, peaks, spots):
     expected = job()
     before[job.__name__] = 1000 * min(timeit.repeat(job, number=1, repeat=3))
     with ik.compat.patched():
@@ -49,9 +52,9 @@ for job in (contrast_of_patches, peaks):
 
 figure, ax = plt.subplots(figsize=(7, 3), layout="constrained")
 for shift, label, times in [(-0.2, "scikit-image", before), (0.2, "patched", after)]:
-    bars = ax.barh(np.arange(2) + shift, list(times.values()), 0.4, label=label)
+    bars = ax.barh(np.arange(3) + shift, list(times.values()), 0.4, label=label)
     ax.bar_label(bars, fmt="%.1f", padding=3)
-ax.set_yticks(range(2), list(before))
+ax.set_yticks(range(3), list(before))
 ax.set_xlabel("Milliseconds, on the machine that ran this recipe")
 ax.invert_yaxis()
 ax.margins(x=0.1)

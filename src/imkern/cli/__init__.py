@@ -23,6 +23,10 @@ _EXTRA = {
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["run"]:  # it needs no extra, and its words are the program's to parse
+        from .run import command
+
+        command()
     if missing := [package for module, package in _EXTRA.items() if not find_spec(module)]:
         sys.exit(
             'imkern: the command needs the apps extra; run `pip install ".[apps]"` in a clone of '

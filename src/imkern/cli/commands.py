@@ -11,6 +11,7 @@ from .options import group
 COMMANDS = (
     "info",
     "demo",
+    "run",
     "texture",
     "hyperspectral",
     "obstacles",

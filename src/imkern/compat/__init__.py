@@ -1,6 +1,6 @@
 """Other libraries' signatures over imkern's kernels: change one import, or use `patched`."""
 
-from . import mahotas, radiomics, skimage
-from ._patching import patched
+from . import mahotas, ndimage, radiomics, skimage
+from ._patching import Report, patched
 
-__all__ = ["mahotas", "patched", "radiomics", "skimage"]
+__all__ = ["Report", "mahotas", "ndimage", "patched", "radiomics", "skimage"]
