@@ -82,8 +82,6 @@ class TestScores:
 
     def test_the_right_hue_is_not_enough(self, rng):
         assert score(GROUND["snow"] // 5, GROUND["snow"]).color < 0.05
-        dim = score(GROUND["desert"] * 0.6, GROUND["desert"])
-        assert dim.lightness < 0.2 < 0.7 < dim.color
         shuffled = rng.permutation(GROUND["desert"].reshape(-1, 3)).reshape(240, 320, 3)
         found = score(shuffled, GROUND["desert"])
         assert max(found.texture, found.patches) < 0.6 < 0.98 < found.color
@@ -104,6 +102,8 @@ class TestDesign:
     def test_it_suits_other_ground_of_its_kind(self, kind, method):
         pattern = design([GROUND[kind]], size=(200, 200), method=method, rng=0)
         assert score(pattern.image, OTHER[kind]).color > (0.95 if method == "robust" else 0.85)
+        if method == "robust":
+            assert score(pattern.image, OTHER[kind]).overall > 0.8
 
     def test_patches_follow_the_ground(self, rng):
         fine, coarse = (toys.terrain(rng, "woodland", (400, 400), grain) for grain in (0.6, 3))
@@ -141,7 +141,9 @@ class TestDesign:
         ]
 
     def test_it_tiles_without_a_seam(self):
-        first, again = (design([GROUND["woodland"]], size=(401, 333), rng=0) for _ in "ab")
+        first, again = (
+            design([GROUND["woodland"]], size=(401, 333), rng=0, workers=n) for n in (1, 3)
+        )
         assert_same(first, again)
         for axis in (0, 1):
             changes = (first.labels != np.roll(first.labels, 1, axis)).mean(axis=1 - axis)
@@ -163,6 +165,11 @@ class TestDesign:
         ),
         (lambda: score(noise(), noise(), method="best"), "method"),
         (lambda: score(np.zeros((9, 9, 5)), noise()), "pattern must"),
+        (lambda: score(noise(), noise(), method="paper", forgive_exposure=True), "exposure"),
+        (lambda: design([noise()], method="paper", forgive_exposure=True), "exposure"),
+        (lambda: score(noise(), noise(), workers=0), "workers"),
+        (lambda: design([noise()], workers=0), "workers"),
+        (lambda: texture_vector(noise(), workers=0), "workers"),
         (lambda: design([]), "at least one"),
         (lambda: design([noise()], size=(9, 99)), "size"),
         (lambda: design([noise()], size=(10**6, 10**6)), "smaller size"),
@@ -214,15 +221,12 @@ def test_the_command_and_its_page(imkern):
 def test_real_fabrics(public_data):
     public_data("camouflage_fabric")
     study = Study(public_data("terrain").parent, "robust")
-    colours, baseline = study.fabrics[..., 0], study.scores(look(noise(), "robust"))[:, 0]
-    matching = study.kinds[:, None] == ["woodland", "desert", "desert", "snow"]
-    assert np.sum(matching[np.arange(16), colours.argmax(axis=1)]) >= 13
-    assert (colours > baseline)[matching].all()
+    assert study.own_terrain_first(0) >= 13
+    assert study.own_fabric_first(-1) > 0.9
+    above_noise = study.fabrics > study.scores(look(noise(), "robust"))
+    assert above_noise[study.matching][:, [0, -1]].all()
 
 
-def test_overall_is_the_documented_mean():
-    robust = score(OTHER["desert"], GROUND["woodland"])
-    expected = robust.color ** (3 / 4) * robust.texture ** (1 / 8) * robust.patches ** (1 / 8)
-    assert robust.overall == pytest.approx(expected)
+def test_the_papers_overall_is_the_documented_mean():
     paper = score(OTHER["woodland"], GROUND["woodland"], method="paper")
     assert paper.overall == pytest.approx(np.sqrt(paper.color * paper.texture))

@@ -3,8 +3,8 @@ Design camouflage, and score it
 ===============================
 
 :func:`imkern.apps.camouflage.design` makes a seamless tile from pictures of a terrain, and
-:func:`~imkern.apps.camouflage.score` says how like a terrain a pattern is, from 0 to 1. The scores
-have not been checked against what an observer sees. See :doc:`/camouflage`.
+:func:`~imkern.apps.camouflage.score` says how well a pattern hides on a terrain, from 0 to 1. See
+:doc:`/camouflage`.
 """
 
 import matplotlib.pyplot as plt

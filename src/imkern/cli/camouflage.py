@@ -16,12 +16,12 @@ from .._io.pictures import picture_of, plane_of
 from .._io.writing import check_output
 from ..apps._progress import tracked
 from ..apps.camouflage import Score, _designing as designing, _paper as paper
-from ..apps.camouflage._scoring import Look, noise
+from ..apps.camouflage._scoring import Look, check_method, noise
 from ..apps.camouflage._surfaces import Surface
 from .batches import Batch
-from .camouflage_page import Ground, Swatches, colour_code, page, swatches_of
+from .camouflage_page import Ground, Settings, Swatches, colour_code, page, swatches_of
 from .console import Report, print_json, print_table, progress, say
-from .options import Json, Seed, group
+from .options import Json, Seed, Workers, group
 
 app = group("Score camouflage against backgrounds, or design it for them.")
 
@@ -38,6 +38,10 @@ Scale = Annotated[
         min=0.1, help="Background pixels to one of the pattern's. [default: 1, or to span 1024]"
     ),
 ]
+ForgiveExposure = Annotated[
+    bool,
+    Option("--forgive-exposure", help="Allow for pictures that were exposed up to 2 stops apart."),
+]
 
 
 @app.command()
@@ -48,23 +52,26 @@ def score(
     sky: Sky = 0,
     method: Method = "robust",
     scale: Scale = None,
+    forgive_exposure: ForgiveExposure = False,
     report: Annotated[
         Path | None, Option(help="Also write a page that shows it all: .html.")
     ] = None,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Score a pattern's colour, texture and patch sizes against each background."""
-    batch, baseline = Batch(backgrounds), _baseline(method)
+    """Score how well a pattern hides on each background, and how alike the two are."""
+    check_method(method, forgive_exposure)
+    batch, settings = Batch(backgrounds), Settings(method, forgive_exposure, workers)
     if report:
         check_output(report, [".html"], [pattern, *batch.files, *(masks or [])])
     cloth = Surface.checked(picture_of(open_raster(pattern)), None, 1, str(pattern))
     with progress() as tell:
         surfaces = _read_backgrounds(batch, masks, sky, scale, tell)
-        grounds = _compare(cloth, baseline, surfaces, method, tell)
+        grounds = _compare(cloth, surfaces, settings, tell)
     if report:
-        _write_page(report, pattern, cloth, swatches_of(cloth), grounds, method)
-    extra = {"texture_vector": paper.vector(cloth)} if method == "paper" else {}
-    _print({"pattern": pattern, "report": report, **extra}, grounds, batch, as_json)
+        _write_page(report, pattern, cloth, swatches_of(cloth, workers), grounds, settings)
+    extra = {"texture_vector": paper.vector(cloth, workers)} if method == "paper" else {}
+    _print({"pattern": pattern, "report": report, **extra}, grounds, batch, settings, as_json)
 
 
 @app.command()
@@ -82,14 +89,17 @@ def design(
     sky: Sky = 0,
     method: Method = "robust",
     scale: Scale = None,
+    forgive_exposure: ForgiveExposure = False,
     report: Annotated[
         Path | None, Option(help="The page. [default: the tile's name, with .html]")
     ] = None,
     seed: Seed = 0,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Design a seamless tile. Each folder of backgrounds is a terrain, and they count equally."""
-    batch, baseline = Batch(backgrounds), _baseline(method)
+    check_method(method, forgive_exposure)
+    batch, settings = Batch(backgrounds), Settings(method, forgive_exposure, workers)
     report, inputs = report or output.with_suffix(".html"), [*batch.files, *(masks or [])]
     check_output(output, [".png"], inputs)
     check_output(report, [".html"], inputs)
@@ -97,13 +107,22 @@ def design(
         surfaces = _read_backgrounds(batch, masks, sky, scale, tell)
         terrains = [file.absolute().parent for file, _ in surfaces]
         weights = [1 / Counter(terrains)[terrain] for terrain in terrains]
-        rng, sources = np.random.default_rng(seed), [surface for _, surface in surfaces]
-        made = designing.design_for(sources, size[::-1], colors, weights, method, rng, tell)
+        made = designing.design_for(
+            [surface for _, surface in surfaces],
+            size=size[::-1],
+            colors=colors,
+            weights=weights,
+            method=method,
+            forgive_exposure=forgive_exposure,
+            rng=seed,
+            progress=tell,
+            workers=workers,
+        )
         cloth = Surface.checked(made.image, None, 1, "the pattern")
-        grounds = _compare(cloth, baseline, surfaces, method, tell)
+        grounds = _compare(cloth, surfaces, settings, tell)
     with replacing(output) as stream:
         Image.fromarray(made.image).save(stream, "PNG")
-    _write_page(report, output, cloth, (made.palette, made.shares), grounds, method)
+    _write_page(report, output, cloth, (made.palette, made.shares), grounds, settings)
 
     palette = [
         {"color": colour_code(c), "share": s}
@@ -111,11 +130,9 @@ def design(
     ]
     if not as_json:
         say(f"{output}: " + ", ".join("{color} {share:.0%}".format(**p) for p in palette))
-    _print({"pattern": output, "report": report, "palette": palette}, grounds, batch, as_json)
-
-
-def _baseline(method: str) -> Look:
-    return Look.of(Surface.checked(noise(), None, 1, "noise"), method)
+    _print(
+        {"pattern": output, "report": report, "palette": palette}, grounds, batch, settings, as_json
+    )
 
 
 def _read_backgrounds(
@@ -138,34 +155,51 @@ def _read_backgrounds(
 
 
 def _compare(
-    cloth: Surface, baseline: Look, surfaces: list[tuple[Path, Surface]], method: str, tell: Report
+    cloth: Surface, surfaces: list[tuple[Path, Surface]], settings: Settings, tell: Report
 ) -> list[Ground]:
-    own = Look.of(cloth, method)
+    method, forgive_exposure, workers = settings
+    own = Look.of(cloth, method, workers)
+    baseline = Look.of(Surface.checked(noise(), None, 1, "noise"), method, workers)
 
     def compare(pair: tuple[Path, Surface]) -> Ground:
-        look = Look.of(pair[1], method)
-        return Ground(*pair, own.against(look), baseline.against(look))
+        look = Look.of(pair[1], method, workers)
+        scores = own.against(look, forgive_exposure), baseline.against(look, forgive_exposure)
+        return Ground(*pair, *scores)
 
     return tracked(compare, surfaces, "Scoring", tell)
 
 
 def _write_page(
-    path: Path, name: Path, cloth: Surface, swatches: Swatches, grounds: list[Ground], method: str
+    path: Path,
+    name: Path,
+    cloth: Surface,
+    swatches: Swatches,
+    grounds: list[Ground],
+    settings: Settings,
 ) -> None:
-    text = page(name, cloth, swatches, grounds, method)
+    text = page(name, cloth, swatches, grounds, settings)
     with replacing(path) as stream:
         stream.write(text.encode())
 
 
-def _print(head: dict[str, Any], grounds: list[Ground], batch: Batch, as_json: bool) -> None:
+def _print(
+    head: dict[str, Any], grounds: list[Ground], batch: Batch, settings: Settings, as_json: bool
+) -> None:
     if as_json:
         rows = [{"file": g.file, **g.score._asdict(), "noise": g.noise._asdict()} for g in grounds]
         if "texture_vector" in head:
             rows = [
-                r | {"texture_vector": paper.vector(g.surface)}
+                r | {"texture_vector": paper.vector(g.surface, settings.workers)}
                 for r, g in zip(rows, grounds, strict=True)
             ]
-        print_json({**head, "results": rows, "failed": batch.failures})
+        print_json(
+            {
+                **head,
+                "forgive_exposure": settings.forgive_exposure,
+                "results": rows,
+                "failed": batch.failures,
+            }
+        )
     else:
         cells = (
             [g.file, *(x if x is None else f"{x:.2f}" for x in (*g.score, g.noise.overall))]

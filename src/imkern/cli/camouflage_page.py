@@ -39,6 +39,12 @@ tbody th { font-weight: normal } td span { color: #6b6b66 }
 """
 
 
+class Settings(NamedTuple):
+    method: str
+    forgive_exposure: bool
+    workers: int | None
+
+
 class Ground(NamedTuple):
     file: Path
     surface: Surface
@@ -46,7 +52,11 @@ class Ground(NamedTuple):
     noise: Score
 
 
-def page(name: Path, cloth: Surface, swatches: Swatches, grounds: list[Ground], method: str) -> str:
+def page(
+    name: Path, cloth: Surface, swatches: Swatches, grounds: list[Ground], settings: Settings
+) -> str:
+    method, forgive_exposure, workers = settings
+    exposure = "forgiving up to two stops of exposure" if forgive_exposure else "as exposed"
     palette = "".join(
         f'<tr><td><span class="swatch" style="background:{code}"></span></td><td>{code}</td>'
         f"<td>{share:.1%}</td></tr>"
@@ -62,22 +72,22 @@ def page(name: Path, cloth: Surface, swatches: Swatches, grounds: list[Ground], 
 <style>{_STYLE}</style>
 <h1>Camouflage: {_text(name.name)}</h1>
 <div class="row">{tile}{_figure(f"<table>{palette}</table>", "Its colours, and their shares")}
-{_hues(cloth)}</div>
+{_hues(cloth, workers)}</div>
 <h2>Scores</h2>
-<p class="note">By the method “{method}”, from 0 to 1. In brackets is the score of random noise.
-They measure likeness to these photographs, not whether anything would be seen.</p>
+<p class="note">By the method “{method}”, {exposure}, from 0 to 1. In brackets is the score of
+random noise. They hold for these photographs, and ignore an object's size and outline.</p>
 {_scores(grounds)}
-{_vectors(cloth, grounds) if method == "paper" else ""}
+{_vectors(cloth, grounds, workers) if method == "paper" else ""}
 <h2>Backgrounds</h2>
-{"".join(_background(cloth, ground) for ground in grounds)}
+{"".join(_background(cloth, ground, workers) for ground in grounds)}
 </html>
 """
 
 
-def swatches_of(surface: Surface) -> Swatches:
+def swatches_of(surface: Surface, workers: int | None) -> Swatches:
     """A picture's main colours, the commonest first."""
     count = min(8, len(np.unique(surface.sample, axis=0)))
-    found = kmeans(to_lab(surface.sample), count, rng=0)
+    found = kmeans(to_lab(surface.sample), count, rng=0, workers=workers)
     shares = np.bincount(found.labels, minlength=count) / len(found.labels)
     order = np.argsort(-shares, kind="stable")
     return to_rgb(found.centers)[order], shares[order]
@@ -99,12 +109,12 @@ def _scores(grounds: list[Ground]) -> str:
     return _table(["Background", *titles], list(rows))
 
 
-def _vectors(cloth: Surface, grounds: list[Ground]) -> str:
+def _vectors(cloth: Surface, grounds: list[Ground], workers: int | None) -> str:
     pictures = [("The pattern", cloth), *((_text(g.file), g.surface) for g in grounds)]
-    rows = [
-        [name, *(f"{mean:.4f} ± {spread:.4f}" for mean, spread in paper.vector(s).reshape(4, 2))]
-        for name, s in pictures
-    ]
+    rows = []
+    for name, surface in pictures:
+        pairs = paper.vector(surface, workers).reshape(4, 2)
+        rows.append([name, *(f"{mean:.4f} ± {spread:.4f}" for mean, spread in pairs)])
     header = ["Picture", "Σp²", "Entropy", "Inertia", "Correlation"]
     return "<h2>Texture vectors</h2>" + _table(header, rows)
 
@@ -118,31 +128,32 @@ def _table(header: list[str], rows: list[list[str]]) -> str:
     return f'<div class="wide">{table}</div>'
 
 
-def _background(cloth: Surface, ground: Ground) -> str:
-    (rgb, used), regions = ground.surface.resampled, shapes.segment(ground.surface)
-    y, x = np.meshgrid(*map(np.arange, used.shape), indexing="ij")
+def _background(cloth: Surface, ground: Ground, workers: int | None) -> str:
+    (rgb, used), regions = ground.surface.resampled, shapes.segment(ground.surface, workers)
+    y, x = np.indices(used.shape, np.int32)
     middle = np.median(y[used]), np.median(x[used])
     disc = np.hypot(y - middle[0], x - middle[1]) < 0.3 * min(used.shape)
     tile = y % cloth.used.shape[0], x % cloth.used.shape[1]
     laid = np.where((disc & cloth.used[tile])[..., None], cloth.rgb[tile], rgb)
     outlined = np.where(regions.edges[..., None], regions.image // 2, regions.image)
+    shown = "Windows from all over it, with" if ground.surface.is_large else "With"
     return (
         f'<h3>{_text(ground.file)}</h3><div class="row">'
         + _figure(
             _image(_shown(laid, used), "the pattern on it"),
-            "With a disc of the pattern in the middle",
+            f"{shown} a disc of the pattern in the middle",
         )
         + _figure(
             _image(_shown(outlined, used), "its regions"), "k-means regions, with edges darkened"
         )
-        + _hues(ground.surface)
+        + _hues(ground.surface, workers)
         + "</div>"
     )
 
 
-def _hues(surface: Surface) -> str:
+def _hues(surface: Surface, workers: int | None) -> str:
     """The 16 hues by 4 saturations, as bars of their own colours."""
-    shares = paper.histogram(surface).sum(axis=2)
+    shares = paper.histogram(surface, workers).sum(axis=2)
     most, marks = shares.sum(axis=1).max(), ['<path d="M0 150H320" stroke="#999"/>']
     for hue, column in enumerate(shares):
         degrees, left, top = (_HUE_EDGES[hue] + _HUE_EDGES[hue + 1]) / 2, 20 * hue + 1, 150.0

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._core.arrays import Array, as_array, check_fits, choice, integer
+from ..._core.arrays import Array, as_array, check_fits, integer
+from ..._core.runtime import worker_count
 from ...clustering._args import Seed, generator
 from .._pictures import each_picture
 from .._progress import Progress, tracked
 from . import _palettes as palettes, _shapes as shapes, _structure as structure
 from ._painting import paint
 from ._patches import Stock
-from ._scoring import METHODS
+from ._scoring import check_method
 from ._surfaces import Surface
 
 
@@ -48,8 +49,10 @@ def design(
     weights: ArrayLike | None = None,
     method: str = "robust",
     scale: float | None = None,
+    forgive_exposure: bool = False,
     rng: Seed = None,
     progress: Progress = None,
+    workers: int | None = None,
 ) -> Pattern:
     """Design a pattern for the terrain, or terrains, in some photographs.
 
@@ -66,9 +69,14 @@ def design(
         How much each background counts; by default equally.
     method, scale
         As for `score`.
+    forgive_exposure : bool
+        Bring the photographs to their mean exposure first, by up to two stops each. Ask for it if
+        they differ in lightness because of the camera, and not because of the ground.
     rng : int or numpy.random.Generator, optional
     progress : callable, optional
         Called as ``progress(stage, done, total)``.
+    workers : int, optional
+        The most threads to use. The result does not depend on it.
 
     Examples
     --------
@@ -85,35 +93,51 @@ def design(
         Surface.checked(image, mask, scale, f"backgrounds[{number}]")
         for number, (image, mask) in enumerate(zip(images, masks, strict=True))
     ]
-    return design_for(surfaces, size, colors, weights, method, generator(rng), progress)
+    return design_for(
+        surfaces,
+        size=size,
+        colors=colors,
+        weights=weights,
+        method=method,
+        forgive_exposure=forgive_exposure,
+        rng=rng,
+        progress=progress,
+        workers=workers,
+    )
 
 
 def design_for(
     surfaces: list[Surface],
+    *,
     size: Any,
     colors: int,
     weights: ArrayLike | None,
     method: str,
-    rng: np.random.Generator,
+    forgive_exposure: bool,
+    rng: Seed,
     progress: Progress,
+    workers: int | None,
 ) -> Pattern:
+    """`design`, for backgrounds that have been checked."""
+    check_method(method, forgive_exposure)
     size, count = _check_size(size), integer(colors, "colors", 1, 32)
-    parts, papers = (
-        _check_weights(weights, len(surfaces)),
-        choice(method, "method", METHODS) == "paper",
-    )
-    segmentations = tracked(shapes.segment, surfaces, "Segmenting", progress)
-    choose = palettes.dominant_bins if papers else palettes.fitted
-    ((palette, shares),) = tracked(
-        lambda _: choose(surfaces, parts, count, rng), [None], "Colours", progress
-    )
+    parts = _check_weights(weights, len(surfaces))
+    rng, workers = generator(rng), worker_count(workers)
 
-    stock = Stock.of(segmentations, parts, rng)
-    if papers:
+    def choose_colours(_: None) -> palettes.Palette:
+        if method == "paper":
+            return palettes.dominant_bins(surfaces, parts, count)
+        return palettes.fitted(surfaces, parts, count, forgive_exposure, rng, workers)
+
+    segmentations = tracked(lambda s: shapes.segment(s, workers), surfaces, "Segmenting", progress)
+    ((palette, shares),) = tracked(choose_colours, [None], "Colours", progress)
+
+    stock = Stock.of(segmentations, parts, rng, workers)
+    if method == "paper":
         areas = stock.own_areas(size, rng)
     else:
-        sizes = [structure.granulometry(s.lab[..., 0], s.resampled[1]) for s in surfaces]
-        areas = stock.matched_areas(parts @ np.array(sizes), (palette, shares), size, rng)
+        sizes = [structure.granulometry(s.lab[..., 0], s.resampled[1], workers) for s in surfaces]
+        areas = stock.matched_areas(parts @ np.array(sizes), (palette, shares), size, rng, workers)
 
     def patches() -> Iterator[tuple[Array, float]]:
         for done, patch in enumerate(stock.draw(areas, rng), 1):

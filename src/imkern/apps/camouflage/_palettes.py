@@ -6,16 +6,21 @@ from scipy import optimize, special
 from ..._core.arrays import Array
 from ...clustering._api import kmeans
 from ...histograms._api import hsv_histogram
+from ._blending import Surroundings
 from ._colours import Colours, similarity
-from ._lab import to_lab, to_rgb
+from ._lab import to_rgb
 from ._surfaces import Surface
 
 Palette = tuple[Array, Array]  # uint8 RGB, and shares that sum to 1
+# The search for a palette moves each colour in steps of this many CIELAB units.
+_STEP = 10
+# A step of every colour must raise the scores by this share. It keeps the colours near real ones.
+_RESTRAINT = 0.03
+# Each ground's colours are reduced to this many, to compare their likeness quickly.
+_SUMMARY = 64
 
 
-def dominant_bins(
-    surfaces: list[Surface], weights: Array, count: int, rng: np.random.Generator
-) -> Palette:
+def dominant_bins(surfaces: list[Surface], weights: Array, count: int) -> Palette:
     """The paper's: the mean colours of the fullest HSV bins."""
     pixels, masses = _pooled([surface.sample for surface in surfaces], weights)
     distinct, which = np.unique(pixels, axis=0, return_inverse=True)
@@ -27,45 +32,62 @@ def dominant_bins(
 
 
 def fitted(
-    surfaces: list[Surface], weights: Array, count: int, rng: np.random.Generator
+    surfaces: list[Surface],
+    weights: Array,
+    count: int,
+    forgive_exposure: bool,
+    rng: np.random.Generator,
+    workers: int,
 ) -> Palette:
-    """k-means in CIELAB, then small moves of the colours and shares that raise the colour score."""
-    samples = [to_lab(surface.sample) for surface in surfaces]
-    middle = weights @ [sample.mean(axis=0) for sample in samples]
-    # Photographs differ in exposure and white balance, which the ground itself doesn't.
-    pixels, masses = _pooled([x + 0.7 * (middle - x.mean(axis=0)) for x in samples], weights)
-    found = kmeans(
-        pixels,
-        min(count, len(np.unique(pixels.round(), axis=0))),
-        weights=masses,
-        n_init=3,
-        rng=rng,
+    """k-means in CIELAB, then small moves of the colours and shares that raise the scores."""
+    grounds = [Colours.of(surface.sample) for surface in surfaces]
+    if forgive_exposure:
+        lightness = weights @ [ground.mean[0] for ground in grounds]
+        grounds = [ground.exposed_for(lightness) for ground in grounds]
+    # The differences between the grounds' means are no contrast that any one of them has.
+    middle = weights @ [ground.mean for ground in grounds]
+    pooled = Colours(
+        np.concatenate([ground.lab - ground.mean + middle for ground in grounds]),
+        np.concatenate([w * ground.shares for w, ground in zip(weights, grounds, strict=True)]),
     )
-    shares = np.bincount(found.labels, masses, len(found.centers))
-    lab, logs = found.centers[shares > 0], np.log(shares[shares > 0])
-    grounds = [_summary(sample, rng) for sample in samples]
-
-    def moved(moves: Array) -> Colours:
-        steps = moves.reshape(-1, 4)
-        return Colours(lab + 10 * steps[:, :3], special.softmax(logs + steps[:, 3]))
-
-    def cost(moves: Array) -> float:
-        palette = moved(moves)
-        matches = [similarity(palette, ground) for ground in grounds]
-        return -weights @ np.sqrt(np.add(matches, 1e-6)) + 0.05 * (moves @ moves) / len(lab)
-
-    best = moved(
-        optimize.minimize(
-            cost, np.zeros(4 * len(lab)), method="L-BFGS-B", options={"maxfun": 400}
-        ).x
-    )
+    start = _clustered(pooled, count, rng, workers)
+    best = _improved(start, grounds, weights, rng, workers)
     rgb, which = np.unique(to_rgb(best.lab), axis=0, return_inverse=True)
     return rgb, np.bincount(which, best.shares)
 
 
-def _summary(lab: Array, rng: np.random.Generator) -> Colours:
-    found = kmeans(lab, 64, max_iter=10, rng=rng)
-    return Colours(found.centers, np.bincount(found.labels, minlength=64) / len(lab))
+def _clustered(colours: Colours, count: int, rng: np.random.Generator, workers: int) -> Colours:
+    count = min(count, len(np.unique(colours.lab.round(), axis=0)))
+    found = kmeans(colours.lab, count, weights=colours.shares, n_init=3, rng=rng, workers=workers)
+    shares = np.bincount(found.labels, colours.shares, count)
+    return Colours(found.centers[shares > 0], shares[shares > 0])
+
+
+def _improved(
+    start: Colours, grounds: list[Colours], weights: Array, rng: np.random.Generator, workers: int
+) -> Colours:
+    """Raise the blend, which makes most of `overall`, together with the likeness of the colours.
+
+    The blend alone would serve unlike grounds with a compromise whose hues none of them has.
+    """
+    surroundings = [Surroundings.of(ground) for ground in grounds]
+    summaries = [_clustered(ground, _SUMMARY, rng, workers) for ground in grounds]
+
+    def moved(moves: Array) -> Colours:
+        steps = moves.reshape(-1, 4)  # for each colour: L, a, b and the logarithm of its share
+        shares = special.softmax(np.log(start.shares) + steps[:, 3])
+        return Colours(start.lab + _STEP * steps[:, :3], shares)
+
+    def cost(moves: Array) -> float:
+        palette = moved(moves)
+        blends = np.array([around.blend(palette) for around in surroundings])
+        likenesses = np.array([similarity(palette, summary) for summary in summaries])
+        # In a harmonic mean, the ground on which the palette stands out most counts most.
+        match = 1 / (weights @ (1 / (blends * likenesses + 1e-6)))
+        return -np.log(match) + _RESTRAINT * (moves @ moves) / len(start.lab)
+
+    no_moves = np.zeros(4 * len(start.lab))
+    return moved(optimize.minimize(cost, no_moves, method="L-BFGS-B", options={"maxfun": 400}).x)
 
 
 def _pooled(samples: list[Array], weights: Array) -> tuple[Array, Array]:

@@ -27,9 +27,13 @@ class Stock(NamedTuple):
 
     @classmethod
     def of(
-        cls, segmentations: list[Segmentation], weights: Array, rng: np.random.Generator
+        cls,
+        segmentations: list[Segmentation],
+        weights: Array,
+        rng: np.random.Generator,
+        workers: int,
     ) -> "Stock":
-        found = map(shapes.cut_out, segmentations)
+        found = (shapes.cut_out(segmentation, workers) for segmentation in segmentations)
         return cls(
             [own + shapes.blots(rng, max(0, _LEAST_SHAPES - len(own))) for own in found], weights
         )
@@ -49,14 +53,14 @@ class Stock(NamedTuple):
         return -np.sort(-rng.choice(pool, int(3 * size[0] * size[1] / pool.mean()) + 1))
 
     def matched_areas(
-        self, wanted: Array, palette: Palette, size: Size, rng: np.random.Generator
+        self, wanted: Array, palette: Palette, size: Size, rng: np.random.Generator, workers: int
     ) -> Array:
         """Areas, largest first, that give a granulometry. Small trial tiles correct the amounts."""
         lightness, trial = to_lab(palette[0])[:, 0], (_TRIAL, _TRIAL)
         amounts, tried = _limited(_by_area(wanted)), []
         for _ in range(_ROUNDS):
             labels = paint(trial, palette[1], self.draw(_areas(amounts, trial, rng), rng), rng)
-            found = structure.granulometry(lightness[labels], np.ones(trial, bool))
+            found = structure.granulometry(lightness[labels], np.ones(trial, bool), workers)
             tried.append((structure.patch_similarity(found, wanted), amounts))
             amounts = _limited(amounts * (_by_area(wanted) / _by_area(found)).clip(0.4, 2.5))
         return _areas(max(tried, key=lambda pair: pair[0])[1], size, rng)

@@ -11,7 +11,7 @@ _SCALES = 5
 _LEVELS = 64
 
 
-def texture(lightness: Array, used: Array) -> Array:
+def texture(lightness: Array, used: Array, workers: int | None = None) -> Array:
     """Return three positive features for pixels of 1, 2, 4... as far as there is room."""
     rows: list[list[Array]] = []
     while len(rows) < _SCALES and min(used.shape) >= (8 if rows else 2):
@@ -24,6 +24,7 @@ def texture(lightness: Array, used: Array) -> Array:
             mask=used,
             features=["dissimilarity", "entropy", "correlation"],
             aggregate="averaged",
+            workers=workers,
         )
         if np.isnan(found["entropy"]):
             break
@@ -42,10 +43,10 @@ def texture_similarity(first: Array, second: Array) -> float:
     return float(np.exp(-np.abs(np.log(first[:scales] / second[:scales])).mean()))
 
 
-def granulometry(lightness: Array, used: Array) -> Array:
+def granulometry(lightness: Array, used: Array, workers: int | None = None) -> Array:
     """Return the shares of the contrast that each of RADII removes, and the share that is left."""
-    stack = profile(lightness, RADII, reconstruction="none")
-    steps = np.array([layer[used].mean() for layer in differential_profile(stack)])
+    stack = profile(lightness, RADII, reconstruction="none", workers=workers)
+    steps = np.array([layer[used].mean() for layer in differential_profile(stack, workers=workers)])
     rest = (stack[0] + stack[-1])[used] / 2
     amounts = np.r_[
         steps[len(RADII) :] + steps[len(RADII) - 1 :: -1],
