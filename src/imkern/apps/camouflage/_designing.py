@@ -70,8 +70,8 @@ def design(
     method, scale
         As for `score`.
     forgive_exposure : bool
-        Bring the photographs to their mean exposure first, by up to two stops each. Ask for it if
-        they differ in lightness because of the camera, and not because of the ground.
+        Aim at the score that forgives exposure. Ask for it if the photographs differ in lightness
+        because of the camera, and not because of the ground.
     rng : int or numpy.random.Generator, optional
     progress : callable, optional
         Called as ``progress(stage, done, total)``.

@@ -41,9 +41,6 @@ def fitted(
 ) -> Palette:
     """k-means in CIELAB, then small moves of the colours and shares that raise the scores."""
     grounds = [Colours.of(surface.sample) for surface in surfaces]
-    if forgive_exposure:
-        lightness = weights @ [ground.mean[0] for ground in grounds]
-        grounds = [ground.exposed_for(lightness) for ground in grounds]
     # The differences between the grounds' means are no contrast that any one of them has.
     middle = weights @ [ground.mean for ground in grounds]
     pooled = Colours(
@@ -51,7 +48,7 @@ def fitted(
         np.concatenate([w * ground.shares for w, ground in zip(weights, grounds, strict=True)]),
     )
     start = _clustered(pooled, count, rng, workers)
-    best = _improved(start, grounds, weights, rng, workers)
+    best = _improved(start, grounds, weights, forgive_exposure, rng, workers)
     rgb, which = np.unique(to_rgb(best.lab), axis=0, return_inverse=True)
     return rgb, np.bincount(which, best.shares)
 
@@ -64,7 +61,12 @@ def _clustered(colours: Colours, count: int, rng: np.random.Generator, workers: 
 
 
 def _improved(
-    start: Colours, grounds: list[Colours], weights: Array, rng: np.random.Generator, workers: int
+    start: Colours,
+    grounds: list[Colours],
+    weights: Array,
+    forgive_exposure: bool,
+    rng: np.random.Generator,
+    workers: int,
 ) -> Colours:
     """Raise the blend, which makes most of `overall`, together with the likeness of the colours.
 
@@ -78,13 +80,19 @@ def _improved(
         shares = special.softmax(np.log(start.shares) + steps[:, 3])
         return Colours(start.lab + _STEP * steps[:, :3], shares)
 
+    def match(palette: Colours, around: Surroundings, summary: Colours) -> float:
+        if forgive_exposure:
+            palette = palette.exposed_for(around.mean[0])
+        return around.blend(palette) * similarity(palette, summary)
+
     def cost(moves: Array) -> float:
         palette = moved(moves)
-        blends = np.array([around.blend(palette) for around in surroundings])
-        likenesses = np.array([similarity(palette, summary) for summary in summaries])
+        matches = np.array(
+            [match(palette, *pair) for pair in zip(surroundings, summaries, strict=True)]
+        )
         # In a harmonic mean, the ground on which the palette stands out most counts most.
-        match = 1 / (weights @ (1 / (blends * likenesses + 1e-6)))
-        return -np.log(match) + _RESTRAINT * (moves @ moves) / len(start.lab)
+        mean = 1 / (weights @ (1 / (matches + 1e-6)))
+        return -np.log(mean) + _RESTRAINT * (moves @ moves) / len(start.lab)
 
     no_moves = np.zeros(4 * len(start.lab))
     return moved(optimize.minimize(cost, no_moves, method="L-BFGS-B", options={"maxfun": 400}).x)
