@@ -113,6 +113,11 @@ class TestDesign:
         assert score(first, fine).patches > score(second, fine).patches
         assert score(second, coarse).patches > score(first, coarse).patches
 
+    def test_a_slight_ground_that_is_unlike_does_not_spoil_the_design(self):
+        grounds = [GROUND["woodland"], GROUND["snow"]]
+        pattern = design(grounds, size=(99, 99), colors=5, weights=[9, 1], rng=0)
+        assert score(pattern.image, OTHER["woodland"]).overall > 0.7
+
     def test_weights_share_the_tile_between_terrains(self):
         pattern = design(
             [GROUND["woodland"], GROUND["snow"]],

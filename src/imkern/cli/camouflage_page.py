@@ -130,7 +130,7 @@ def _table(header: list[str], rows: list[list[str]]) -> str:
 
 def _background(cloth: Surface, ground: Ground, workers: int | None) -> str:
     (rgb, used), regions = ground.surface.resampled, shapes.segment(ground.surface, workers)
-    y, x = np.indices(used.shape, np.int32)
+    y, x = np.meshgrid(*map(np.arange, used.shape), indexing="ij")
     middle = np.median(y[used]), np.median(x[used])
     disc = np.hypot(y - middle[0], x - middle[1]) < 0.3 * min(used.shape)
     tile = y % cloth.used.shape[0], x % cloth.used.shape[1]

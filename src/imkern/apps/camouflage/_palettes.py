@@ -16,6 +16,8 @@ Palette = tuple[Array, Array]  # uint8 RGB, and shares that sum to 1
 _STEP = 10
 # A step of every colour must raise the scores by this share. It keeps the colours near real ones.
 _RESTRAINT = 0.03
+# Scores far below this are all as bad, so a ground that can't be matched doesn't overrule the rest.
+_HOPELESS = 0.05
 # Each ground's colours are reduced to this many, to compare their likeness quickly.
 _SUMMARY = 64
 
@@ -91,7 +93,7 @@ def _improved(
             [match(palette, *pair) for pair in zip(surroundings, summaries, strict=True)]
         )
         # In a harmonic mean, the ground on which the palette stands out most counts most.
-        mean = 1 / (weights @ (1 / (matches + 1e-6)))
+        mean = 1 / (weights @ (1 / (matches + _HOPELESS)))
         return -np.log(mean) + _RESTRAINT * (moves @ moves) / len(start.lab)
 
     no_moves = np.zeros(4 * len(start.lab))
