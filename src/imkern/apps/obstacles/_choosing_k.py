@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core.arrays import Array, integer
+from ..._core.runtime import worker_count
 from ...clustering._api import kmeans
 from ...clustering._args import Seed, check_points, generator
 from .._progress import Progress
@@ -37,6 +38,7 @@ def choose_k(
     max_k: int = 100,
     rng: Seed = None,
     progress: Progress = None,
+    workers: int | None = None,
 ) -> Choice:
     """Choose k for k-means by Zhuk and others' rule.
 
@@ -53,27 +55,31 @@ def choose_k(
     rng : int or numpy.random.Generator, optional
     progress : callable, optional
         Called as ``progress(stage, done, total)``.
+    workers : int, optional
+        The most threads to use. The result doesn't depend on it.
 
     Examples
     --------
     >>> choose_k([[0], [0], [5], [5], [9]], rng=0).k
     3
     """
-    return Tracker(check_points(points), rng, progress).choose(window, max_k)
+    tracker = Tracker(check_points(points), rng, progress, worker_count(workers))
+    return tracker.choose(window, max_k)
 
 
 class Tracker:
     """Keeps its clusterings, so that several windows can share them."""
 
-    def __init__(self, points: Array, rng: Seed, progress: Progress) -> None:
+    def __init__(self, points: Array, rng: Seed, progress: Progress, workers: int) -> None:
         self._points, self._rng, self._progress = points, generator(rng), progress
+        self._workers = workers
         self._runs: list[tuple[Array, float]] = []
 
     def choose(self, window: int, max_k: int) -> Choice:
         window, max_k = integer(window, "window", least=3), integer(max_k, "max_k", least=1)
         for k in range(1, max_k + 1):
             if k > len(self._runs):
-                run = kmeans(self._points, k, rng=self._rng)
+                run = kmeans(self._points, k, rng=self._rng, workers=self._workers)
                 self._runs.append((run.centers, run.inertia))
                 if self._progress:
                     self._progress("Choosing k", k, max_k)

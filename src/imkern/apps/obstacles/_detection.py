@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core.arrays import Array, as_mask, choice, real
+from ..._core.runtime import worker_count
 from ...clustering._args import Seed, generator
 from .._pictures import Picture, check_picture
 from .._progress import Progress
@@ -22,7 +23,11 @@ def detect(
     object_size: Size,
     mask: ArrayLike | None = None,
     method: str = "blobs",
-    **options: Any,
+    window: int | None = None,
+    threshold: float | None = None,
+    rng: Seed = None,
+    progress: Progress = None,
+    workers: int | None = None,
 ) -> Detection:
     """Find the compact things that differ from the field round them.
 
@@ -35,8 +40,20 @@ def detect(
     mask : array_like of bool, optional
         True within the field.
     method : {"blobs", "paper"}
-    **options
-        For the paper's method: `window`, and `trace_paper`'s `threshold`, `rng` and `progress`.
+    window : int, optional
+        Only for the paper's method: as for `choose_k`, and by default 10.
+    threshold : float, optional
+        Only for the paper's method: as for `trace_paper`, and by default 30.
+    rng : int or numpy.random.Generator, optional
+        The paper's method draws random numbers, and the default doesn't.
+    progress : callable, optional
+        Called as ``progress(stage, done, total)``.
+    workers : int, optional
+        The most threads to use. The result doesn't depend on it.
+
+    Returns
+    -------
+    Detection
 
     Examples
     --------
@@ -48,11 +65,23 @@ def detect(
     array([[100., 250.]])
     """
     if choice(method, "method", ("blobs", "paper")) == "paper":
-        windows = [options.pop("window", 10)]
-        return trace_paper(image, object_size=object_size, mask=mask, windows=windows, **options)[0]
-    if options := {name: value for name, value in options.items() if name != "rng"}:
-        raise TypeError(f"the method 'blobs' takes no {', '.join(options)}")
-    return blobs.find(*_check(image, object_size, mask))
+        (found,) = trace_paper(
+            image,
+            object_size=object_size,
+            mask=mask,
+            windows=[10 if window is None else window],
+            threshold=30 if threshold is None else threshold,
+            rng=rng,
+            progress=progress,
+            workers=workers,
+        )
+        return found
+    for name, value in (("window", window), ("threshold", threshold)):
+        if value is not None:
+            raise TypeError(f"the method 'blobs' takes no {name}, which is for method='paper'")
+    generator(rng)  # a bad seed is refused whichever the method
+    picture, size, field = _check(image, object_size, mask)
+    return blobs.find(picture.values, size, field, progress, worker_count(workers))
 
 
 def trace_paper(
@@ -64,6 +93,7 @@ def trace_paper(
     threshold: float = 30,
     rng: Seed = None,
     progress: Progress = None,
+    workers: int | None = None,
 ) -> list[Detection]:
     """Run the paper's chain for each window. The results' `steps` are the rows of its table.
 
@@ -78,11 +108,14 @@ def trace_paper(
     rng : int or numpy.random.Generator, optional
     progress : callable, optional
         Called as ``progress(stage, done, total)``.
+    workers : int, optional
+        The most threads to use. The result doesn't depend on it.
     """
     picture, size, field = _check(image, object_size, mask)
     least = real(threshold, "threshold", least=0)
+    gap, threads = size.mean() / 4, worker_count(workers)
     return paper.follow(
-        picture.grey(), field, size.mean() / 4, least, windows, generator(rng), progress
+        picture.grey(), field, gap, least, windows, generator(rng), progress, threads
     )
 
 

@@ -24,6 +24,7 @@ def follow(
     windows: Iterable[int],
     rng: np.random.Generator,
     progress: Progress,
+    workers: int,
 ) -> list[Detection]:
     windows = [integer(window, "window", least=3) for window in windows]
     edges = np.abs(ndimage.laplace(grey)) > threshold
@@ -33,10 +34,10 @@ def follow(
         nothing = np.empty((0, 4), np.int64), np.empty(0)
         return [Detection(*nothing, Steps(window, 0, 0, 0, 0)) for window in windows]
     sample = rng.choice(points, min(len(points), _MOST_TO_CLUSTER), replace=False)
-    tracker, found = Tracker(sample, rng, progress), []
+    tracker, found = Tracker(sample, rng, progress, workers), []
     for window in windows:
         choice = tracker.choose(window, _MAX_K)
-        labels = assign(points, choice.centers)
+        labels = assign(points, choice.centers, workers=workers)
         clusters = _gather(np.c_[points, points + 1], np.ones(len(points)), labels)
         boxes, counts = merge(*clusters, gap)
         kept = _large(counts)

@@ -28,8 +28,8 @@ class Detection:
     boxes : (n, 4) int64 ndarray
         Top, left, bottom and right, the last two exclusive.
     scores : (n,) float64 ndarray
-        How many times as unusual as its surroundings each is; for the paper's method, its number
-        of edge points.
+        How far each stands out from the ground, where 1 is the least that is reported; for the
+        paper's method, its number of edge points.
     steps, choice : Steps and Choice, or None
         For the paper's method. There is no choice if there are no points.
     """
