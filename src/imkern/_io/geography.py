@@ -1,5 +1,8 @@
 """From a raster's pixels to places on the Earth."""
 
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 import rasterio.transform
 import rasterio.warp
@@ -29,7 +32,55 @@ def to_degrees(raster: Raster, rows: Array, columns: Array) -> Array:
         raise ValueError(f"{raster.path}: its place can't be found in WGS 84 ({error})") from None
     if not (np.abs(degrees[:, 1]) <= 90).all():
         raise ValueError(f"{raster.path}: its grid lies off the Earth; is its CRS right?")
+    beyond = np.abs(degrees[:, 0]) > 180  # as on a grid that runs from 0° to 360°
+    degrees[beyond, 0] = (degrees[beyond, 0] + 180) % 360 - 180
     return degrees.reshape(*np.shape(rows), 2)
+
+
+def geojson_polygon(ring: Array) -> dict[str, Any]:
+    """Return the GeoJSON geometry within a small closed ring of longitudes and latitudes.
+
+    As RFC 7946 asks, it runs anticlockwise, and is cut in two where it crosses the antimeridian.
+    """
+    ring = np.c_[np.unwrap(ring[:, 0], period=360), ring[:, 1]]
+    if abs(ring[-1, 0] - ring[0, 0]) > 180:  # it goes round a pole, and so reaches to it
+        pole = np.copysign(90, ring[0, 1])
+        ring = np.vstack([ring, [ring[-1, 0], pole], [ring[0, 0], pole], ring[0]])
+    ring[-1] = ring[0]  # exactly, whatever the unwrapping's rounding
+    if _signed_area(ring) < 0:
+        ring = ring[::-1]
+
+    parts = [ring]
+    if np.abs(ring[:, 0]).max() > 180:
+        # Its longitudes run on past 180° or -180°, and what lies beyond belongs at the other side.
+        side = np.sign(ring[np.abs(ring[:, 0]).argmax(), 0])
+        near, far = (_cut(ring, 180 * side, keep) for keep in (-side, side))
+        parts = [part for part in (near, far - [360 * side, 0]) if len(part)]
+    polygons = [[part.round(8).tolist()] for part in parts]
+    if len(polygons) == 1:
+        return {"type": "Polygon", "coordinates": polygons[0]}
+    return {"type": "MultiPolygon", "coordinates": polygons}
+
+
+def _signed_area(ring: Array) -> float:
+    """Positive if the ring runs anticlockwise."""
+    x, y = (ring - ring[0]).T
+    return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+
+
+def _cut(ring: Array, meridian: float, keep: float) -> Array:
+    """Return the part of a ring to the east of a meridian if `keep` is 1, or the west if -1."""
+    if (keep * (ring[:, 0] - meridian)).max() <= 0:
+        return np.empty((0, 2))
+    points = []
+    for start, end in pairwise(ring):
+        before, after = keep * (start[0] - meridian), keep * (end[0] - meridian)
+        if before >= 0:
+            points.append(start)
+        if before * after < 0:
+            latitude = start[1] + (end[1] - start[1]) * before / (before - after)
+            points.append([meridian, latitude])
+    return np.array([*points, points[0]])
 
 
 def metres_per_pixel(raster: Raster) -> Array:

@@ -19,7 +19,7 @@ from ..apps import obstacles
 from . import figures
 from .console import plain, print_json, print_table, progress, say
 from .obstacles_picture import draw
-from .options import FORMATS, Json, NoData, Seed
+from .options import FORMATS, Json, NoData, Seed, Workers
 
 CAUTION = "A clear result doesn't show that a field is safe."
 _WINDOWS = {6, 8, 10, 12, 14}
@@ -52,6 +52,7 @@ def command(
         int | None, Option(min=3, help="For paper: the window. [default: 10]")
     ] = None,
     seed: Seed = 0,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Find obstacles in a field seen from above. Finding none doesn't show that it is safe."""
@@ -75,17 +76,19 @@ def command(
     )
     field = cover.over(plane_of(raster)).covered() if cover else None
 
-    job: dict[str, Any] = {"image": picture_of(raster), "object_size": sides, "mask": field}
-    if method == "paper":
-        windows = sorted(_WINDOWS | {window or 10})
-        with progress() as report:
+    pixels = picture_of(raster)
+    job: dict[str, Any] = {"object_size": sides, "mask": field, "rng": seed, "workers": workers}
+    with progress() as report:
+        if method == "paper":
+            windows = sorted(_WINDOWS | {window or 10})
             least = 30 if threshold is None else threshold
             runs = obstacles.trace_paper(
-                **job, windows=windows, threshold=least, rng=seed, progress=report
+                pixels, **job, windows=windows, threshold=least, progress=report
             )
-        found, steps = runs[windows.index(window or 10)], [run.steps for run in runs if run.steps]
-    else:
-        found, steps = obstacles.detect(**job, method=method), []
+            found = runs[windows.index(window or 10)]
+            steps = [run.steps for run in runs if run.steps]
+        else:
+            found, steps = obstacles.detect(pixels, **job, method=method, progress=report), []
 
     columns = _columns(found, raster)
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
@@ -93,7 +96,7 @@ def command(
         write_table(output, columns)
     else:
         _write_geojson(output, raster, found.boxes, records)
-    figures.save_figure(draw(job["image"], field, found), picture)
+    figures.save_figure(draw(pixels, field, found), picture)
     if as_json:
         table = {"steps": [row._asdict() for row in steps]} if steps else {}
         print_json(
@@ -122,12 +125,10 @@ def _columns(found: obstacles.Detection, raster: Raster) -> dict[str, Array]:
 
 def _write_geojson(path: Path, raster: Raster, boxes: Array, records: list[dict[str, Any]]) -> None:
     rings = geography.to_degrees(raster, boxes[:, [0, 2, 2, 0, 0]], boxes[:, [1, 1, 3, 3, 1]])
-    features = []
-    for ring, record in zip(rings, records, strict=True):
-        (a, b), (c, d) = ring[1] - ring[0], ring[2] - ring[1]
-        anticlockwise = ring if a * d > b * c else ring[::-1]  # as RFC 7946 asks
-        shape = {"type": "Polygon", "coordinates": [anticlockwise.round(8)]}
-        features.append({"type": "Feature", "geometry": shape, "properties": record})
+    features = [
+        {"type": "Feature", "geometry": geography.geojson_polygon(ring), "properties": record}
+        for ring, record in zip(rings, records, strict=True)
+    ]
     with replacing(path) as stream:
         stream.write(
             json.dumps(plain({"type": "FeatureCollection", "features": features})).encode()

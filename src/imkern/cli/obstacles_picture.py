@@ -16,7 +16,7 @@ _INK = "#00e5ff"
 
 
 def draw(image: Array, field: Array | None, found: Detection) -> "Figure":
-    from matplotlib.patches import Rectangle
+    from matplotlib.collections import PolyCollection
 
     rows, columns = image.shape[:2]
     height = min(max(11 * rows / columns, 3), 14)
@@ -32,12 +32,10 @@ def draw(image: Array, field: Array | None, found: Detection) -> "Figure":
         step = max(field.shape) // 1600 + 1
         outside = ~field[::step, ::step]
         overlay.imshow(outside[..., None] * np.array([0, 0, 0, 0.6]), extent=extent)
-    for number, (top, left, bottom, right) in enumerate(found.boxes, 1):
-        overlay.add_patch(
-            Rectangle((left, top), right - left, bottom - top, fill=False, color=_INK)
-        )
-        if number <= 100:
-            overlay.annotate(str(number), (right, top), color=_INK, weight="bold", size=9)
+    corners = found.boxes[:, [[1, 0], [3, 0], [3, 2], [1, 2]]]
+    overlay.add_collection(PolyCollection(list(corners), facecolors="none", edgecolors=_INK), autolim=False)
+    for number, (top, _, _, right) in enumerate(found.boxes[:100], 1):
+        overlay.annotate(str(number), (right, top), color=_INK, weight="bold", size=9)
     overlay.set_title(f"{len(found.boxes)} found, numbered from the surest")
     overlay.set_axis_off()
     if found.choice and found.steps:

@@ -65,8 +65,9 @@ def find(
         )
         found = _merged(found, Candidates.joined(shaded))
 
-    boxes = np.rint(found.boxes * np.tile(step, 2)).astype(np.int64)
-    return Detection(boxes.clip(0, np.tile(shape, 2)), found.scores)
+    corners = np.rint(found.boxes * np.tile(step, 2)).astype(np.int64)
+    starts = corners[:, :2].clip(0, shape - 1)
+    return Detection(np.c_[starts, corners[:, 2:].clip(starts + 1, shape)], found.scores)
 
 
 def _own(found: Candidates, window: Window) -> Candidates:

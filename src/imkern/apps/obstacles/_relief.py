@@ -14,30 +14,36 @@ from ._candidates import Candidates
 from ._ground import SIGMAS, Scales, peaks, typical, usual
 from ._tiles import SIZE, Tile
 
-_BANDS = 3  # the finest three suit 0.7, 1 and 1.4 times the size
-_MIDDLE = 1
-_LEAST_SLOPE = 0.001  # about half a grey level a pixel, for ground that has no noise
-_MEDIAN_TO_DEVIATION = 1.48
+_BANDS = 3  # the finest three suit craters of 0.7, 1 and 1.4 times the size
+_NOMINAL_BAND = 1
+_MEDIAN_TO_DEVIATION = 1.48  # of a normal variable, from the median of its magnitude
+# For ground that has no noise.
+_LEAST_SLOPE = 0.001  # about half a grey level a pixel
+_LEAST_DEVIATION = 0.005  # a band's slope over the picture's; noise gives ten times this
 
 # Across a crater, brightness falls at the near rim, rises inside, and falls again at the far rim.
 _TO_RIM = 2.4  # in the band's sigmas
 _RIM_SHARE = 0.7  # how steep each fall is, against the rise
-_RIM_WEIGHT = 0.4
+_RIM_WEIGHT = 0.4  # less than its share, since old craters have lost their rims
 
-_LEAST_VOTE = 3.0  # in deviations of the ground, as is the next
-_BAR = 3.2
-_CLEAR_LEAD = 0.25
-_LEAST_SHARE = 0.5
+# Voting on the direction of the shading.
+_LEAST_VOTE = 3.0  # in deviations of the ground
 _VOTERS_APART = SIZE + 1
+_CLEAR_LEAD = 0.25  # over a rival, as a share of the voter's own strength; it earns a whole vote
+_AGREEMENT = 9  # directions drawn at random reach it once in e to this power, or 8,000 times
 _LEAST_MAJORITY = 0.003  # for each square diameter; with fewer craters, most finds would be chance
-_AGREEMENT = 9  # directions drawn at random reach it once in e to this power
-_TAIL = 0.998
+
+# Finding craters.
+_BAR = 3.2  # in deviations of the ground
+_TAIL = 0.998  # the quantile of a band's matches that stands for its best
+_LEAST_SHARE = 0.5  # of the strongest match within a diameter, since a band rings beside an edge
 
 
 def votes(tile: Tile, scales: Scales) -> tuple[Array, Array]:
     """Return where craters seem to be, and for each a vector from dark to bright, at most 1 long."""
     found = []
     for sigma, slopes in zip(SIGMAS, _slopes(tile, scales), strict=False):
+        slopes /= max(_deviation(part, tile) for part in slopes)
         rises = np.sqrt(slopes[0] ** 2 + slopes[1] ** 2)
         places = peaks(rises, 2, _LEAST_VOTE)
         rise = rises[*places.T]
@@ -72,7 +78,7 @@ def find(tile: Tile, scales: Scales, way: Array) -> Candidates:
     matches = []
     for sigma, slopes in zip(SIGMAS, _slopes(tile, scales), strict=False):
         rises = float(way[0]) * slopes[0] + float(way[1]) * slopes[1]
-        rises /= max(_MEDIAN_TO_DEVIATION * typical(np.abs(rises), tile.field), 1)
+        rises /= _deviation(rises, tile)
         step = np.rint(way * _TO_RIM * sigma).astype(int)
         falls = -np.maximum(_shifted(rises, step), _shifted(rises, -step))
         matches.append((rises + _RIM_WEIGHT * falls) / (1 + _RIM_WEIGHT * _RIM_SHARE) * tile.field)
@@ -82,26 +88,26 @@ def find(tile: Tile, scales: Scales, way: Array) -> Candidates:
     scores = np.stack(matches) * (tails / max(tails.max(), 1) / _BAR)[:, None, None]
     best = scores.max(axis=0)
     places = peaks(best, SIZE // 2, 1)
-    # A band rings beside a strong edge, whichever way that faces.
     strongest = dilate(np.abs(scores).max(axis=0), disk(SIZE), workers=1)
     places = places[best[*places.T] > _LEAST_SHARE * strongest[*places.T]]
     scores = scores[:, *places.T]
-    radii = SIZE / 2 * SIGMAS[scores.argmax(axis=0), None] / SIGMAS[_MIDDLE]
+    radii = SIZE / 2 * SIGMAS[scores.argmax(axis=0), None] / SIGMAS[_NOMINAL_BAND]
     middles = places + 0.5
     boxes = np.c_[middles - radii, middles + radii]
     return Candidates(middles, boxes, scores.max(axis=0), np.ones(len(places)))
 
 
 def _slopes(tile: Tile, scales: Scales) -> list[Array]:
-    """Return each band's gradient of brightness, in deviations of the ground there."""
+    """Return each band's gradient of brightness, over the slope that is usual there."""
     down, right = np.gradient(tile.colours.mean(axis=0))
     level = usual(np.sqrt(down**2 + right**2), tile.inner_field) + _LEAST_SLOPE
-    found = []
-    for band in scales.bands[:_BANDS]:
-        slopes = np.stack(np.gradient(band[:-1].mean(axis=0))) * (tile.inner_field / level)
-        deviation = _MEDIAN_TO_DEVIATION * max(typical(np.abs(s), tile.field) for s in slopes)
-        found.append(slopes / max(deviation, 0.005))
-    return found
+    weights = tile.inner_field / level
+    greys = (band[:-1].mean(axis=0) for band in scales.bands[:_BANDS])
+    return [np.stack(np.gradient(grey)) * weights for grey in greys]
+
+
+def _deviation(slopes: Array, tile: Tile) -> float:
+    return max(_MEDIAN_TO_DEVIATION * typical(np.abs(slopes), tile.field), _LEAST_DEVIATION)
 
 
 def _falls(slopes: Array, places: Array, ways: Array, sigma: float) -> Array:

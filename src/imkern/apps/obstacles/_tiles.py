@@ -84,9 +84,9 @@ def cut(values: Array, mask: Array | None, window: Window, step: Array) -> Tile 
     if not inner_field.any():
         return None
     black, usual = _exposure(light[:, ::FINE, ::FINE][:, field])
-    fine_colours = np.sqrt(np.maximum(light - black, 0) / usual + _VEIL) * fine_field
-    colours = np.stack([shrunk(layer, FINE) for layer in fine_colours]) * field
-    return Tile(colours, field, inner_field, fine_colours.mean(axis=0), fine_field)
+    roots = [np.sqrt(np.maximum(layer - black, 0) / usual + _VEIL) for layer in light]
+    colours = np.stack([shrunk(root, FINE) for root in roots]) * field
+    return Tile(colours, field, inner_field, sum(roots) / len(roots) * fine_field, fine_field)
 
 
 def shrunk(layer: Array, factor: int) -> Array:
