@@ -64,3 +64,23 @@ def hits(centers: Array, objects: Array) -> int:
         if len(gaps) and gaps.min() <= 0.6:
             free[gaps.argmin()] = False
     return int(np.count_nonzero(~free))
+
+
+def disks(shape: tuple[int, int], centers: Array, diameter: float) -> Array:
+    """Return how much of each pixel is covered by a disk at one of the centres."""
+    cover = np.zeros(shape)
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    for row, column in centers:
+        distances = np.hypot(rows + 0.5 - row, columns + 0.5 - column)
+        np.maximum(cover, np.clip(diameter / 2 + 0.5 - distances, 0, 1), out=cover)
+    return cover
+
+
+def bowls(shape: tuple[int, int], centers: Array, diameter: float, sun: float) -> Array:
+    """Return the shading, from -1 to 1, of bowls that a low sun lights from the angle `sun`."""
+    shading = np.zeros(shape)
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    for row, column in centers:
+        where = (columns + 0.5 - column + 1j * (rows + 0.5 - row)) * 2 / diameter
+        shading -= (where * np.exp(-1j * sun)).real * _inside(np.abs(where))
+    return shading

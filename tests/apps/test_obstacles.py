@@ -136,6 +136,11 @@ class TestThePaper:
         ({"object_size": 40, "mask": np.zeros((500, 700), bool)}, "too little field"),
         ({"object_size": 40, "mask": np.indices((500, 700))[0] % 2}, "wide enough"),
         ({"object_size": 40, "threshold": 9}, "takes no threshold"),
+        ({"object_size": 40, "window": 9}, "takes no window"),
+        ({"object_size": 40, "treshold": 9}, "treshold"),
+        ({"object_size": 40, "workers": 0}, "workers"),
+        ({"object_size": 40, "workers": 0, "method": "paper"}, "workers"),
+        ({"object_size": 40, "rng": "seed"}, "rng"),
     ],
 )
 def test_refusals(options, message):

@@ -11,6 +11,8 @@ from .._core.arrays import Array
 from .grids import MapGrid
 from .raster import Raster
 
+_DECIMALS = 8  # of a degree: about a millimetre
+
 
 def is_placed(raster: Raster) -> bool:
     crs = raster.grid.crs if isinstance(raster.grid, MapGrid) else None
@@ -42,11 +44,11 @@ def geojson_polygon(ring: Array) -> dict[str, Any]:
 
     As RFC 7946 asks, it runs anticlockwise, and is cut in two where it crosses the antimeridian.
     """
-    ring = np.c_[np.unwrap(ring[:, 0], period=360), ring[:, 1]]
-    if abs(ring[-1, 0] - ring[0, 0]) > 180:  # it goes round a pole, and so reaches to it
-        pole = np.copysign(90, ring[0, 1])
-        ring = np.vstack([ring, [ring[-1, 0], pole], [ring[0, 0], pole], ring[0]])
-    ring[-1] = ring[0]  # exactly, whatever the unwrapping's rounding
+    longitudes = np.unwrap(ring[:, 0], period=360)
+    if abs(longitudes[-1] - longitudes[0]) > 180:
+        ring = _polar_cap(ring[:-1])
+    else:
+        ring = np.c_[longitudes.round(_DECIMALS), ring[:, 1]]
     if _signed_area(ring) < 0:
         ring = ring[::-1]
 
@@ -56,10 +58,20 @@ def geojson_polygon(ring: Array) -> dict[str, Any]:
         side = np.sign(ring[np.abs(ring[:, 0]).argmax(), 0])
         near, far = (_cut(ring, 180 * side, keep) for keep in (-side, side))
         parts = [part for part in (near, far - [360 * side, 0]) if len(part)]
-    polygons = [[part.round(8).tolist()] for part in parts]
+    polygons = [[part.round(_DECIMALS).tolist()] for part in parts]
     if len(polygons) == 1:
         return {"type": "Polygon", "coordinates": polygons[0]}
     return {"type": "MultiPolygon", "coordinates": polygons}
+
+
+def _polar_cap(corners: Array) -> Array:
+    """Return the ring from corners that go round a pole, to the antimeridian and that pole."""
+    corners = corners[np.argsort(corners[:, 0])]
+    longitudes, latitudes = corners.T
+    crossing = np.interp(180, longitudes, latitudes, period=360)
+    pole = np.copysign(90, crossing)
+    seam = [[180, crossing], [180, pole], [-180, pole], [-180, crossing]]
+    return np.vstack([corners, seam, corners[0]])
 
 
 def _signed_area(ring: Array) -> float:

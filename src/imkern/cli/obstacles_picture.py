@@ -33,7 +33,9 @@ def draw(image: Array, field: Array | None, found: Detection) -> "Figure":
         outside = ~field[::step, ::step]
         overlay.imshow(outside[..., None] * np.array([0, 0, 0, 0.6]), extent=extent)
     corners = found.boxes[:, [[1, 0], [3, 0], [3, 2], [1, 2]]]
-    overlay.add_collection(PolyCollection(list(corners), facecolors="none", edgecolors=_INK), autolim=False)
+    overlay.add_collection(
+        PolyCollection(list(corners), facecolors="none", edgecolors=_INK), autolim=False
+    )
     for number, (top, _, _, right) in enumerate(found.boxes[:100], 1):
         overlay.annotate(str(number), (right, top), color=_INK, weight="bold", size=9)
     overlay.set_title(f"{len(found.boxes)} found, numbered from the surest")

@@ -24,9 +24,9 @@ _AREA_PER_OBJECT = 400
 _BAR_POWER = 0.06
 _HIGHEST_BAR = 1.25
 
-# Shadows, in square roots of brightness against the ground's.
-_DARKEST_LIT = 0.8
-_PALEST_SHADOW = 0.75
+# Shadows, by their brightness against the ground's.
+_DARKEST_LIT = 0.65
+_PALEST_SHADOW = 0.55
 _SHADOW_REACH = 1.6 * SIZE
 
 

@@ -25,7 +25,7 @@ class Candidates(NamedTuple):
         return cls(*map(np.concatenate, zip(none, *parts, strict=True)))
 
     def only(self, which: Array) -> Self:
-        return self._make(column[which] for column in self)
+        return type(self)(*(column[which] for column in self))
 
     def moved(self, offset: Array) -> Self:
         return self._replace(places=self.places + offset, boxes=self.boxes + np.tile(offset, 2))

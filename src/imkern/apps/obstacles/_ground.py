@@ -21,7 +21,7 @@ _PATCH = disk(4)  # in cells: wider than a few objects side by side
 _STRIPS = [line(21, angle) for angle in np.arange(8) * np.pi / 8]  # longer than a few in a row
 _NOTHING = 0.001  # a share of the field too small to take a mean over
 _MOST_TEXTURE = 1  # or a sharp edge on smooth ground would outweigh the object within it
-_LEAST_GRAIN = 0.002  # about one grey level in 255
+_LEAST_GRAIN = 0.004  # half a grey level, on ground of middle grey
 
 
 class Scales(NamedTuple):
@@ -94,7 +94,9 @@ def usual(strength: Array, field: Array) -> Array:
         np.maximum(level, opening(cells, strip, workers=1), out=level)
     rows, columns = field.shape
     box = 0, 0, columns / _CELL, rows / _CELL
-    return np.asarray(Image.fromarray(level).resize((columns, rows), Image.Resampling.BILINEAR, box))
+    return np.asarray(
+        Image.fromarray(level).resize((columns, rows), Image.Resampling.BILINEAR, box)
+    )
 
 
 def typical(layer: Array, field: Array, quantile: float = 0.5) -> float:

@@ -23,7 +23,12 @@ _BATCH = 64  # spots at a time, whose surroundings then stay in the cache
 _RAYS = np.exp(2j * np.pi * np.arange(16) / 16)
 _DISTANCES = np.arange(SIZE * 3 // 2 + 1)
 _ENCLOSURE_POWER = 0.3  # gentle, since neighbours and crop rows also keep a spot from falling
+_FLAT = 0.001  # in deviations of the ground: a drop too small to divide by
 _FURTHER = 3  # a second look past the ground beside a spot, for where that is a little uneven
+
+# In shares of a spot's height.
+_EDGE = 0.4  # what is left at a disk's edge after the least blur
+_VALLEY, _RISE = 0.9, 0.02  # a dip this low, and then this much of a rise, parts two objects
 
 
 def roundness(tile: Tile, places: Array) -> Array:
@@ -80,7 +85,7 @@ def heights(profiles: Array, beside: Array) -> tuple[Array, Array]:
     and its rays, rescaled to 1 at the middle and 0 on that ground."""
     drops = profiles[..., :1] - profiles
     to_ground = drops[np.arange(len(drops)), :, beside]
-    depths = np.fmax(_quantile(to_ground, 0.5), 1e-3)
+    depths = np.fmax(_quantile(to_ground, 0.5), _FLAT)
     return np.fmax(_quantile(to_ground, 0.25), 0), 1 - drops / depths[:, None, None]
 
 
@@ -99,25 +104,30 @@ def enclosure(heights: Array, beside: Array) -> Array:
 
 def shades(brightness: Array) -> Array:
     """Return the brightness where each spot's rays start, over that where they end."""
-    return np.nan_to_num(brightness[:, 0, 0] / _quantile(brightness[..., -1], 0.5), nan=1)
+    middles, grounds = brightness[:, 0, 0], _quantile(brightness[..., -1], 0.5)
+    return np.divide(middles, grounds, out=np.ones(len(middles)), where=grounds > 0)
 
 
 def _quantile(rows: Array, share: float) -> Array:
     """Return the value at a quantile of each row, leaving out NaN."""
-    ranks = (np.isfinite(rows).sum(axis=1) * share).astype(int)
-    return np.sort(rows, axis=1)[np.arange(len(rows)), ranks]
+    ranks = (np.isfinite(rows).sum(axis=-1, keepdims=True) * share).astype(int)
+    return np.take_along_axis(np.sort(rows), ranks, axis=-1)[..., 0]
 
 
-def boxes(heights: Array, places: Array) -> Array:
-    """Return the boxes of spots, from their rays' heights."""
-    # A spot ends where it falls to half its height, or starts to rise to a neighbour.
+def boxes(profiles: Array, places: Array) -> Array:
+    """Return the boxes of spots, from their rays."""
+    drops = profiles[..., :1] - profiles
+    depths = np.fmax.reduce(_quantile(drops.swapaxes(1, 2), 0.5), axis=1, initial=_FLAT)
+    heights = 1 - drops / depths[:, None, None]
+
+    # A spot ends where it falls to its edge's height, or starts to rise to a neighbour.
     lowest = np.fmin.accumulate(heights, axis=2)
-    is_rising = (lowest < 0.9) & (heights > lowest + 0.02)
-    has_ended = (heights < 0.5) | is_rising | np.isnan(heights)
+    is_rising = (lowest < _VALLEY) & (heights > lowest + _RISE)
+    has_ended = (heights < _EDGE) | is_rising | np.isnan(heights)
     has_ended[..., 0], has_ended[..., -1] = False, True
     end = has_ended.argmax(axis=2)[..., None]
     last, beyond = (np.take_along_axis(heights, at, 2)[..., 0] for at in (end - 1, end))
-    fraction = np.where(beyond < 0.5, (last - 0.5) / np.fmax(last - beyond, 1e-6), 0)
+    fraction = np.where(beyond < _EDGE, (last - _EDGE) / np.fmax(last - beyond, 1e-6), 0)
     radii = np.maximum(end[..., 0] - 1 + fraction, 1)
 
     # The box is that of the ellipse with the same moments as the fan of rays.

@@ -18,8 +18,8 @@ _BANDS = 3  # the finest three suit craters of 0.7, 1 and 1.4 times the size
 _NOMINAL_BAND = 1
 _MEDIAN_TO_DEVIATION = 1.48  # of a normal variable, from the median of its magnitude
 # For ground that has no noise.
-_LEAST_SLOPE = 0.001  # about half a grey level a pixel
-_LEAST_DEVIATION = 0.005  # a band's slope over the picture's; noise gives ten times this
+_LEAST_SLOPE = 0.002  # a quarter of a grey level a pixel, on ground of middle grey
+_LEAST_DEVIATION = 0.005  # of a band's slope over the picture's
 
 # Across a crater, brightness falls at the near rim, rises inside, and falls again at the far rim.
 _TO_RIM = 2.4  # in the band's sigmas
@@ -40,7 +40,7 @@ _LEAST_SHARE = 0.5  # of the strongest match within a diameter, since a band rin
 
 
 def votes(tile: Tile, scales: Scales) -> tuple[Array, Array]:
-    """Return where craters seem to be, and for each a vector from dark to bright, at most 1 long."""
+    """Return the places of likely craters, and their vectors from dark to bright, up to 1 long."""
     found = []
     for sigma, slopes in zip(SIGMAS, _slopes(tile, scales), strict=False):
         slopes /= max(_deviation(part, tile) for part in slopes)

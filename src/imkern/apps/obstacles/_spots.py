@@ -22,13 +22,16 @@ _NOMINAL_BAND = 2
 _TO_GROUND = 2.6  # from a spot's middle to the ground beside it, in the band's sigmas
 
 # Mixing the layers.
-_TEXTURE_WEIGHT = 0.1  # brings the texture to about the spread of a colour
+_TEXTURE_WEIGHT = 0.2  # brings the texture to about the spread of a colour
+_TEXTURE_IN_BOXES = 0.2  # an object's own edge is texture too, and would draw its box in
 _LEAST_VARIANCE_SHARE = 1 / 30  # or the blocks in a JPEG's colour would be magnified
-_LEAST_DEVIATION = 0.0003  # what rounding to 8 bits leaves in a band
+_LEAST_DEVIATION = 0.0006  # what rounding to 8 bits leaves in a band
 
 # Contrast, which is a band's strength over the level that is usual there.
 _LEAST_LEVEL = 0.5  # in deviations of the tile's ground; for where that has no noise
-_LOCAL_SHARE = 0.7  # the rest of the level is the whole tile's, which a crowd of objects can't raise
+_LOCAL_SHARE = (
+    0.7  # the rest of the level is the whole tile's, which a crowd of objects can't raise
+)
 _COARSENESS_RANGE = (0.8, 4)  # from the smoothest field to a wood, against the tile's median
 _GREATEST_CONTRAST = 12  # so that strength alone can't make up for a wrong shape
 _LEAST_CONTRAST = 1.3  # only a spot of about twice this could pass
@@ -38,8 +41,9 @@ _TRIED = 0.25  # spots for each square diameter: so many that most of them are o
 _ROUNDNESS_POWER = 1.5  # roundness spans only 0.5 to 1, and tells more than contrast does
 _GROUND_RANK = 0.6  # the spot this far down the list of those tried stands for the ground
 _CALM_GROUND, _BUSY_GROUND = 0.55, 0.9  # what that scores on even stubble, and among weeds
-_BAR = 2.65  # times the ground's score
+_BAR = 2.6  # times the ground's score
 _KIN_BONUS = 0.5  # the most that a spot gains by looking like the sure ones
+_KIN_RANGE = 2.5  # how many times fainter it may be, and still gain in full
 
 
 def find(tile: Tile, scales: Scales) -> Candidates:
@@ -57,7 +61,8 @@ def find(tile: Tile, scales: Scales) -> Candidates:
 
     samples = outlines.rays(scales.smooth, tile.field, places)
     beside = np.rint(_TO_GROUND * SIGMAS[bands]).astype(int)
-    clearances, heights = outlines.heights(np.einsum("nl,lnrd->nrd", looks @ mixing, samples), beside)
+    weights = looks @ mixing  # of the layers, to measure each spot along its own look
+    clearances, heights = outlines.heights(np.einsum("nl,lnrd->nrd", weights, samples), beside)
     # A band rings round a strong object, where the picture itself has no spot.
     presence = np.minimum(clearances / strengths, 1)
 
@@ -66,13 +71,15 @@ def find(tile: Tile, scales: Scales) -> Candidates:
     scores /= _BAR * _ground_score(scores, is_dark=differences[:, :-1].sum(axis=1) < 0)
 
     shades = outlines.shades(samples[:-1].mean(axis=0))
-    found = Candidates(places + 0.5, outlines.boxes(heights, places), scores, shades)
+    weights[:, -1] *= _TEXTURE_IN_BOXES
+    boxes = outlines.boxes(np.einsum("nl,lnrd->nrd", weights, samples), places)
+    found = Candidates(places + 0.5, boxes, scores, shades)
     found = found._replace(scores=scores * (1 + _KIN_BONUS * _kinship(found, looks)))
     return found.only(found.scores >= 1)
 
 
 def _whitening(band: Array) -> Array:
-    """Return a matrix that weighs each mixture of the layers by how little the ground varies in it."""
+    """Return a matrix that weighs each mixture of layers by how little the ground varies in it."""
     weights = np.append(np.ones(len(band) - 1), _TEXTURE_WEIGHT)
     sample = band[:, :: band.shape[1] // 10_000 + 1] * weights[:, None]
     matrix = np.eye(len(band))
@@ -86,7 +93,7 @@ def _whitening(band: Array) -> Array:
 
 
 def _strongest(tile: Tile, scales: Scales, mixing: Array) -> tuple[Array, Array, Array]:
-    """Return the places that are worth a closer look, with each one's best band and its contrast."""
+    """Return the places worth a closer look, with each one's best band and its contrast."""
     strengths = []
     for band in scales.bands:
         mixed = np.einsum("ml,lyx->myx", mixing, band)
@@ -137,5 +144,7 @@ def _kinship(found: Candidates, looks: Array) -> Array:
     sure = passed[distinct(found.only(passed))]
     is_other = cdist(found.places, found.places[sure]) >= NEAREST
     cosines = np.einsum("nl,sl->ns", looks, looks[sure])
+    # One that is far fainter than they are isn't like them, whatever its colour.
+    cosines *= np.minimum(_KIN_RANGE * found.scores[:, None] / found.scores[sure], 1)
     # As if two more had nothing in common with it: one or two sure spots show little.
     return np.maximum((cosines * is_other).sum(axis=1) / (is_other.sum(axis=1) + 2), 0)

@@ -21,7 +21,7 @@ _LONGEST_SIDE = 80 * SIZE  # enough ground for its statistics, in about 100 MB o
 _MARGIN = 4 * SIZE  # so that an object at a seam has ground on all sides
 _SEAM = 2  # two tiles may place one object this far apart
 _LEAST_COVER = 0.75  # how much of a resized pixel must lie in the field
-_VEIL = 0.05  # added to the light, so that the noise in black isn't magnified
+_BRIGHTEST = 20  # times the ground, so that a wild pixel can't swamp the sums round it
 
 
 class Window(NamedTuple):
@@ -39,7 +39,7 @@ class Window(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """Square roots of light, about 1 on usual ground whatever the exposure, and 0 off the field."""
+    """Values are about 1 on usual ground whatever the exposure, and 0 off the field."""
 
     colours: Array  # (1 or 3, rows, columns)
     field: Array
@@ -84,9 +84,11 @@ def cut(values: Array, mask: Array | None, window: Window, step: Array) -> Tile 
     if not inner_field.any():
         return None
     black, usual = _exposure(light[:, ::FINE, ::FINE][:, field])
-    roots = [np.sqrt(np.maximum(layer - black, 0) / usual + _VEIL) for layer in light]
-    colours = np.stack([shrunk(root, FINE) for root in roots]) * field
-    return Tile(colours, field, inner_field, sum(roots) / len(roots) * fine_field, fine_field)
+    light -= black
+    light /= usual
+    light.clip(0, _BRIGHTEST, out=light)
+    colours = np.stack([shrunk(layer, FINE) for layer in light]) * field
+    return Tile(colours, field, inner_field, light.mean(axis=0) * fine_field, fine_field)
 
 
 def shrunk(layer: Array, factor: int) -> Array:
