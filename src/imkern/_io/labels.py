@@ -1,5 +1,6 @@
 """Labels and masks, from an image or from polygons, laid over the image that they belong to."""
 
+import math
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -10,6 +11,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from .._core.arrays import Array
+from .._core.mapped import release_pages
 from .errors import explained, require
 from .formats import open_raster, split_name
 from .grids import MapGrid, ScannerGrid, disagreement
@@ -17,6 +19,7 @@ from .layers import PLANE, Layer, first_places, open_axes_of, with_axes
 from .raster import Raster, Window, both
 
 _POLYGON_ENDINGS = (".geojson", ".json", ".gpkg", ".shp", ".fgb")
+_STRIP_PIXELS = 2**21
 
 
 class Sheet(NamedTuple):
@@ -37,6 +40,12 @@ class Overlay(Protocol):
 
     def ids(self, numbers: Array) -> Array:
         """Return what the file calls these regions."""
+
+    def undisputed(self, window: Window) -> Array:
+        """Return each pixel's region, which is 0 or less where there is none or more than one."""
+
+    def texts(self) -> list[str]:
+        """Return every id, if they are text."""
 
 
 class Labels(Protocol):
@@ -87,25 +96,28 @@ def read_classes(sources: Sequence[Labels], image: Layer) -> tuple[list[Array], 
     Classes that are named in text are numbered from 1, in alphabetical order and alike in every
     source, and their names are returned too.
     """
-    found = [_flattened(source.over(image)) for source in sources]
-    texts = sorted({name for _, ids in found if ids.dtype.kind == "U" for name in ids.tolist()})
-    images = []
-    for places, ids in found:
-        numbers = np.searchsorted(texts, ids) + 1 if ids.dtype.kind == "U" else ids.clip(min=0)
-        images.append(np.insert(numbers, 0, 0)[places])
+    overlays = [source.over(image) for source in sources]
+    texts = sorted({text for overlay in overlays for text in overlay.texts()})
+    images = [_class_image(overlay, image.shape, texts) for overlay in overlays]
+    for source, classes in zip(sources, images, strict=True):
+        if not classes.any():
+            raise ValueError(f"{source.files[0]}: has no label above 0 on {image.raster.path}")
     return images, dict(enumerate(texts, 1))
 
 
-def _flattened(overlay: Overlay) -> tuple[Array, Array]:
-    """Return each pixel's place among the ids, from 1, and the ids.
-
-    The place is 0 where there is no region, and where polygons of two classes disagree.
-    """
-    sheets = list(overlay.sheets())
-    numbers = np.sort(np.concatenate([sheet.numbers for sheet in sheets]))
-    claims = np.count_nonzero([sheet.labels > 0 for sheet in sheets], axis=0)
-    labels = np.max([sheet.labels for sheet in sheets], axis=0)
-    return (np.searchsorted(numbers, labels) + 1) * (claims == 1), overlay.ids(numbers)
+def _class_image(overlay: Overlay, shape: tuple[int, ...], texts: list[str]) -> Array:
+    """Fill it a strip at a time, in the smallest dtype that holds its ids."""
+    classes = np.zeros(shape, np.uint8)
+    step = max(1, _STRIP_PIXELS // math.prod(shape[1:]))
+    for top in range(0, shape[0], step):
+        strip = (slice(top, min(top + step, shape[0])), *(slice(0, side) for side in shape[1:]))
+        numbers = overlay.undisputed(strip)
+        if len(ids := overlay.ids(numbers[numbers > 0])):
+            ids = np.searchsorted(texts, ids) + 1 if ids.dtype.kind == "U" else ids.clip(min=0)
+            needed = np.promote_types(classes.dtype, np.min_scalar_type(ids.max()))
+            classes = classes.astype(needed, copy=False)
+            classes[strip][numbers > 0] = ids
+    return classes
 
 
 @dataclass(frozen=True)
@@ -220,6 +232,14 @@ class Painted:
 
     def ids(self, numbers: Array) -> Array:
         return numbers
+
+    def undisputed(self, window: Window) -> Array:
+        numbers = np.array(self.read(window))
+        release_pages(self.layer.raster.pixels)
+        return numbers
+
+    def texts(self) -> list[str]:
+        return []
 
 
 def _whole_numbers(values: Array, raster: Raster) -> Array:

@@ -14,7 +14,7 @@ from .layers import (
     refuse_doubtful_axes,
     refuse_left_over,
 )
-from .raster import Raster, both
+from .raster import Raster, Window, both
 
 
 def plane_of(raster: Raster, at: dict[str, int] | None = None) -> Layer:
@@ -44,7 +44,7 @@ def picture_of(raster: Raster) -> Array:
     return _masked(values, None if valid is None else raster.has_data(valid[..., bands])[..., None])
 
 
-def cube_of(raster: Raster, at: Iterable[str] = ()) -> tuple[Array, Layer]:
+def cube_of(raster: Raster, at: Iterable[str] = (), window: Window = ()) -> tuple[Array, Layer]:
     """Return (rows, columns, bands) masked where there is no data, and the plane that it covers.
 
     Alpha and bad bands are left out. A file without bands gives its pages or dates as bands.
@@ -55,12 +55,12 @@ def cube_of(raster: Raster, at: Iterable[str] = ()) -> tuple[Array, Layer]:
     if len(open_axes) == 1 and open_axes != ["band"]:
         pages = range(raster.sizes[open_axes[0]])
         first = {**plane.at, "band": raster.bands[0]}
-        blocks = [Layer(raster, PLANE, {**first, open_axes[0]: page}).read() for page in pages]
-        return np.ma.dstack([_masked(*block) for block in blocks]), plane
+        layers = [Layer(raster, PLANE, {**first, open_axes[0]: page}) for page in pages]
+        return np.ma.dstack([_masked(*layer.read(window)) for layer in layers]), plane
     refuse_left_over(raster, [axis for axis in open_axes if axis != "band"])
 
-    stored, valid = plane.stored(slice(None))
-    visible = plane.visible(stored)
+    stored, valid = plane.stored(slice(None), window)
+    visible = plane.visible(stored, window)
     is_coded = raster.palette and not raster.palette.for_display
     values = raster.shown(stored) if is_coded else raster.unpacked(stored, slice(None))
     if not raster.has_colour_palette:

@@ -1,12 +1,15 @@
 """The picture that `imkern hyperspectral` saves."""
 
 import colorsys
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .._core.arrays import Array
+from .._io.cubes import CubeFile
 from ..apps.hyperspectral import Accuracy
+from ..apps.hyperspectral._labels import Pixels
 from .figures import new_figure
 
 if TYPE_CHECKING:
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Colours = dict[int, tuple[int, ...]]
+_LONGEST_SIDE = 1200  # pixels; a larger scene is thinned
 
 
 def class_colours(ids: Array) -> Colours:
@@ -26,39 +30,46 @@ def class_colours(ids: Array) -> Colours:
 
 
 def draw(
-    preview: Array, train: Array, classes: Array, accuracy: Accuracy | None, colours: Colours
+    cube: CubeFile,
+    train: Pixels | None,
+    classes: Array,
+    accuracy: Accuracy | None,
+    colours: Colours,
 ) -> "Figure":
     from matplotlib.patches import Patch
 
-    figure = new_figure(14, 5.5)
-    scene, result, confusion = figure.subplots(1, 3)
+    figure = new_figure(14 if accuracy else 9.5, 5.5)
+    scene, result, *confusion = figure.subplots(1, 3 if accuracy else 2)
     ids, table = np.array(list(colours)), np.array(list(colours.values()), np.uint8)
-    scene.imshow(preview)
-    rows, columns = np.nonzero(train)
-    dots = table[np.searchsorted(ids, train[rows, columns])] / 255
-    few = len(rows) < 500
-    scene.scatter(columns, rows, 25 if few else 2, dots, edgecolors="white", linewidths=0.8 * few)
-    scene.set_title("the scene, and the training pixels")
-    result.imshow(table[np.searchsorted(ids, classes)], interpolation="nearest")
+    step = math.ceil(max(classes.shape) / _LONGEST_SIDE)
+    shown = classes[::step, ::step]
+    scene.imshow(_false_colour(cube, step, shown > 0))
+    scene.set_title("the scene, and the training pixels" if train else "the scene")
+    if train:
+        rows, columns = np.divide(np.unravel_index(train.places, classes.shape), step)
+        dots = table[np.searchsorted(ids, train.ids)] / 255
+        size, rim = (25, 0.8) if len(rows) < 500 else (2, 0)
+        scene.scatter(columns, rows, size, dots, edgecolors="white", linewidths=rim)
+    result.imshow(table[np.searchsorted(ids, shown)], interpolation="nearest")
     result.set_title("the map")
     if len(ids) <= 41:
         keys = [Patch(color=rgb / 255, label=n) for n, rgb in zip(ids[1:], table[1:], strict=True)]
         figure.legend(handles=keys, loc="outside lower center", ncols=20, frameon=False)
-    for axes in (scene, result, *([] if accuracy else [confusion])):
+    for axes in (scene, result):
         axes.set_axis_off()
     if accuracy:
-        _draw_confusion(confusion, accuracy)
+        _draw_confusion(confusion[0], accuracy)
     return figure
 
 
-def false_colour(cube: Array, is_rgb: bool, valid: Array) -> Array:
+def _false_colour(cube: CubeFile, step: int, valid: Array) -> Array:
     """Its own colours, or a late, a middle and an early band, each stretched."""
-    bands = np.rint(np.multiply([0.8, 0.5, 0.2], cube.shape[2] - 1)).astype(int)
-    channels = np.nan_to_num(
-        np.asarray(cube)[..., [0, 1, 2] if is_rgb else bands].astype(float),
-        posinf=0,
-        neginf=0,
-    )
+    good = cube.good_bands
+    bands = [good[round(along * (len(good) - 1))] for along in (0.8, 0.5, 0.2)]
+    channels = cube.thinned(step, [0, 1, 2] if cube.raster.colour else bands)
+    channels = np.nan_to_num(channels.astype(float), posinf=0, neginf=0)
+    if not valid.any():
+        return np.zeros_like(channels)
     low, high = np.quantile(channels[valid], [0.02, 0.98], axis=0)
     return np.clip((channels - low) / np.where(high > low, high - low, 1), 0, 1) * valid[..., None]
 

@@ -165,6 +165,15 @@ class Drawn:
     def ids(self, numbers: Array) -> Array:
         return self.names[numbers - 1]
 
+    def undisputed(self, window: Window) -> Array:
+        near = np.flatnonzero(_near(self.shapes, window))
+        ascending = near[np.argsort(self.numbers[near])]
+        highest, lowest = (self._paint(order, window) for order in (ascending, ascending[::-1]))
+        return highest * (highest == lowest)
+
+    def texts(self) -> list[str]:
+        return self.names.tolist() if self.names.dtype.kind == "U" else []
+
     def _paint(self, which: Array, window: Window = ()) -> Array:
         rows, columns = window or _whole(self.shape)
         labels = np.zeros((rows.stop - rows.start, columns.stop - columns.start), np.int32)

@@ -1,13 +1,16 @@
-"""Images of class labels: checking them, splitting them, and comparing two."""
+"""How a map agrees with the truth."""
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._core.arrays import Array, integer, split_masked
-from ...clustering._args import Seed, generator
+from ..._core.arrays import Array
+from ._labels import Labels
+
+Pairs = Counter[tuple[int, int]]  # the pixels of each true class that were called each class
 
 
 class Accuracy(NamedTuple):
@@ -40,13 +43,20 @@ def assess(truth: ArrayLike, predicted: ArrayLike) -> Accuracy:
     >>> assess([[1, 1, 1, 7, 0]], [[1, 1, 7, 7, 7]])[:3]
     (0.75, 0.8333333333333333, 0.5)
     """
-    true = check_labels(truth, "truth")
-    pairs = np.stack([true, check_labels(predicted, "predicted", true.shape)], dtype=np.int64)
-    if not true.any():
+    true = Labels(truth, "truth")
+    called = Labels(predicted, "predicted", true.shape)
+    pairs: Pairs = Counter()
+    for rows in true.strips():
+        pairs += count_pairs(true.read(rows), called.read(rows))
+    if not pairs:
         raise ValueError("truth has no labelled pixel")
-    classes, indices = np.unique(pairs[:, true > 0], return_inverse=True)
+    return accuracy_of(pairs)
+
+
+def accuracy_of(pairs: Pairs) -> Accuracy:
+    classes = np.unique(list(pairs))
     confusion = np.zeros((len(classes),) * 2, np.int64)
-    np.add.at(confusion, tuple(indices), 1)
+    confusion[*np.searchsorted(classes, list(pairs)).T] = list(pairs.values())
 
     shares = confusion / confusion.sum()
     rows, overall = shares.sum(axis=1), float(np.trace(confusion) / confusion.sum())
@@ -56,40 +66,11 @@ def assess(truth: ArrayLike, predicted: ArrayLike) -> Accuracy:
     return Accuracy(overall, average, kappa, classes, confusion)
 
 
-def split(labels: ArrayLike, per_class: int, *, rng: Seed = None) -> tuple[Array, Array]:
-    """Draw `per_class` pixels of each class to train on, but no more than half, rounded up.
-
-    Returns the training labels and the test labels, which share no pixel.
-
-    Examples
-    --------
-    >>> train, test = split([[1, 1, 1, 1, 1, 1, 7, 7]], 2, rng=0)
-    >>> sorted(train[train > 0].tolist()), sorted(test[test > 0].tolist())
-    ([1, 1, 7], [1, 1, 1, 1, 7])
-    """
-    ids, most = check_labels(labels, "labels"), integer(per_class, "per_class", least=1)
-    _, classes, counts = np.unique(ids[ids > 0], return_inverse=True, return_counts=True)
-    chosen = np.zeros(ids.shape, bool)
-    ranks = ranks_in_class(classes, generator(rng))
-    chosen[ids > 0] = (ranks < most) & (2 * ranks < counts[classes])
-    return ids * chosen, ids * ~chosen
-
-
-def ranks_in_class(classes: Array, rng: np.random.Generator) -> Array:
-    """Number the members of each class from 0, at random."""
-    order = np.lexsort([rng.random(len(classes)), classes])
-    ranks = np.empty(len(classes), int)
-    ranks[order] = np.arange(len(classes)) - np.searchsorted(classes[order], classes[order])
-    return ranks
-
-
-def check_labels(labels: ArrayLike, name: str, shape: tuple[int, ...] | None = None) -> Array:
-    """Return integers, with 0 where they were masked or NaN."""
-    ids, used = split_masked(labels, name, "iuf")
-    if shape is not None and ids.shape != shape:
-        raise ValueError(f"{name} must have shape {shape}, not {ids.shape}")
-    ids = np.where((ids == ids) & (True if used is None else used), ids, ids.dtype.type(0))
-    whole = ids.dtype.kind != "f" or (ids == np.floor(ids)).all()
-    if not whole or ids.min(initial=0) < 0 or ids.max(initial=0).item() >= 2**63:
-        raise ValueError(f"{name} must be whole numbers: class ids above 0, and 0 for no class")
-    return ids.astype(np.int64) if ids.dtype.kind == "f" else ids
+def count_pairs(true: Array, called: Array) -> Pairs:
+    true, called = true[true > 0], called[true > 0]
+    true_ids, called_ids = np.unique(true), np.unique(called)
+    cells = np.searchsorted(true_ids, true) * len(called_ids) + np.searchsorted(called_ids, called)
+    cells, counts = np.unique(cells, return_counts=True)
+    rows, columns = np.divmod(cells, len(called_ids))
+    pairs = zip(true_ids[rows].tolist(), called_ids[columns].tolist(), strict=True)
+    return Counter(dict(zip(pairs, counts.tolist(), strict=True)))

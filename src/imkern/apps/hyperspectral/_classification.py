@@ -1,31 +1,26 @@
-"""From components to features, and from features and labels to a map."""
+"""Mapping the scene that has the labels, by either method."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._core.arrays import Array, check_fits, choice
+from ..._core.arrays import Array, check_fits
 from ...clustering._args import Seed, generator
-from ...morphology._profiles import directional_profile, profile
 from .._progress import Progress, tracked
-from . import _components as reductions, _svm as svm
-from ._accuracy import check_labels, ranks_in_class
+from . import _ensemble as ensemble, _paper as paper, _svm as svm
+from ._cube import Cube, CubeLike
+from ._description import Describer, Description
+from ._labels import MOST_OF_A_CLASS, Labels, Pixels, check_classes, draw
 from ._scene import Scene
 from ._smoothing import Smoother
+from ._threads import own_threads
+from ._training import thinned, train
+from ._windows import strips, whole
 
-COMPONENTS = {
-    "kernel_pca": reductions.kernel_pca,
-    "pca": reductions.pca,
-    "ica": reductions.ica,
-    "mnf": reductions.mnf,
-    "bands": reductions.bands,
-}
-_RADII = (2, 4, 6, 8)
-_LENGTHS = (9, 17, 33, 65)
-_MOST_OF_A_CLASS = 1000
+_SCENE_SAMPLE = 20_000  # pixels
+_KERNEL_VALUES = 2**21  # that the paper's machine computes at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,50 +40,97 @@ class Classification:
 class Features:
     """What `describe` finds in a cube, before any label is seen."""
 
-    # Each is (rows, columns, features). Any after the first vote together, unless it does better.
+    # Each is (rows, columns, features). The paper has one, and no smoother. The default has the
+    # spectra, the near surroundings and the wide ones.
     views: list[Array]
     valid: Array
     smoother: Smoother | None
+    black: Array | float = 0.0  # the spectrum of a pixel that is 0 in every band
 
     def classify(
-        self, labels: ArrayLike, *, rng: Seed = None, progress: Progress = None
+        self,
+        labels: ArrayLike,
+        *,
+        rng: Seed = None,
+        progress: Progress = None,
+        workers: int | None = None,
     ) -> Classification:
         """Train on the pixels where `labels` is above 0, and label all the others."""
-        random, given = generator(rng), check_labels(labels, "labels", self.valid.shape)
-        known = (given > 0) & self.valid
-        ids, classes = np.unique(given[known], return_inverse=True)
-        if len(lost := np.setdiff1d(given[given > 0], ids)):
-            raise ValueError(f"labels has class {lost[0]} only where the cube has no data")
-        if not 2 <= len(ids) <= 255:
-            raise ValueError(f"labels must have from 2 to 255 classes above 0, not {len(ids)}")
-        kept = ranks_in_class(classes, random) < _MOST_OF_A_CLASS
+        random, given = generator(rng), Labels(labels, "labels", self.valid.shape)
+        pixels = draw(given, MOST_OF_A_CLASS, random)
+        check_classes(pixels, has_data := self.valid.flat[pixels.places])
+        pixels = pixels.only(has_data)
+        with own_threads(workers) as threads:
+            if self.smoother is None:
+                found = self._by_the_paper(pixels, random, progress, threads)
+            else:
+                found = self._by_default(self.smoother, pixels, random, progress, threads)
+        return _with_given(found * self.valid, given)
 
-        def train(view: Array) -> tuple[svm.Machine, Array]:
-            return svm.train(view[known][kept], classes[kept], random), view
+    def _by_the_paper(
+        self, pixels: Pixels, rng: np.random.Generator, progress: Progress, workers: int
+    ) -> Array:
+        ids, classes = np.unique(pixels.ids, return_inverse=True)
+        points = self.views[0].reshape(self.valid.size, -1)
+        (machine,) = tracked(
+            lambda known: svm.train(known, classes, rng),
+            [points[pixels.places]],
+            "Training",
+            progress,
+        )
+        blocks = strips(len(points), max(len(machine.vectors), len(ids) ** 2), _KERNEL_VALUES)
+        parts = tracked(
+            lambda block: machine.predict(points[block]), blocks, "Classifying", progress, workers
+        )
+        return ids[np.concatenate(parts)].reshape(self.valid.shape)
 
-        first, *spatial = tracked(train, self.views, "Training", progress)
-        # Where regions are a pixel or two wide, the neighbours only mislead.
-        spaced = any(machine.accuracy > first[0].accuracy - 0.04 for machine, _ in spatial)
+    def _by_default(
+        self,
+        smoother: Smoother,
+        pixels: Pixels,
+        rng: np.random.Generator,
+        progress: Progress,
+        workers: int,
+    ) -> Array:
+        pixels = thinned(pixels, rng)
+        ids, classes = np.unique(pixels.ids, return_inverse=True)
+        where = np.unravel_index(pixels.places, self.valid.shape)
+        examples = ensemble.Examples._make(
+            [*(view[where] for view in self.views), np.column_stack(where)]
+        )
+        sampled = rng.permutation(np.flatnonzero(self.valid))[:_SCENE_SAMPLE]
+        sample = self.views[0][np.unravel_index(sampled, self.valid.shape)]
+        black = np.broadcast_to(self.black, sample.shape[1:])
+        fitted = ensemble.fit(examples, classes, sample, black, rng, progress, workers)
 
-        def vote(pair: tuple[svm.Machine, Array]) -> Array:
-            return pair[0].scores(pair[1].reshape(known.size, -1), soft=spaced)
-
-        scores = np.sum(tracked(vote, spatial if spaced else [first], "Classifying", progress), 0)
-        scores = scores.reshape(*known.shape, -1) * self.valid[..., None]
-        if spaced and self.smoother:
-            scores = self.smoother(scores, reach=7, firmness=1)
-        return Classification(np.where(known, given, ids[scores.argmax(axis=2)]) * self.valid)
+        spectra, near, wide = (view.transpose(2, 0, 1) for view in self.views)
+        (probabilities,) = tracked(
+            lambda described: fitted.probabilities(described, workers),
+            [Description(spectra, near, wide, self.valid, smoother)],
+            "Classifying",
+            progress,
+        )
+        return ids[probabilities.argmax(axis=0)]
 
 
 def classify(
-    cube: ArrayLike,
+    cube: CubeLike,
     labels: ArrayLike,
     *,
+    method: str | None = None,
+    components: str | None = None,
+    reconstruction: str | None = None,
+    radii: Sequence[float] | None = None,
+    directional: bool = False,
+    nodata: float | None = None,
     rng: Seed = None,
     progress: Progress = None,
-    **options: Any,
+    workers: int | None = None,
 ) -> Classification:
     """Label every pixel of a cube, from a few that are labelled already.
+
+    The default method is `train` and then `Model.predict`, so it works in tiles. The paper's
+    holds the whole scene's features in memory.
 
     Parameters
     ----------
@@ -96,7 +138,7 @@ def classify(
         NaN, infinity and masked values are missing data.
     labels : (rows, columns) array_like of int
         Any class ids above 0, and 0 for the pixels to classify.
-    rng, progress, **options
+    method, components, reconstruction, radii, directional, nodata, rng, progress, workers
         As for `describe`.
 
     Examples
@@ -107,14 +149,19 @@ def classify(
     >>> ik.apps.hyperspectral.assess(test, classify(cube, train, rng=0).labels).overall > 0.97
     True
     """
-    random = generator(rng)
-    check_labels(labels, "labels", np.shape(cube)[:2])
-    features = describe(cube, rng=random, progress=progress, **options)
-    return features.classify(labels, rng=random, progress=progress)
+    variant = paper.chosen_variant(method, components, reconstruction, radii, directional)
+    random, source = generator(rng), Cube(cube, nodata)
+    given = Labels(labels, "labels", source.shape)
+    if variant:
+        features = features_of(source, variant, random, progress, workers)
+        return features.classify(labels, rng=random, progress=progress, workers=workers)
+    model = train(cube, labels, nodata=nodata, rng=random, progress=progress, workers=workers)
+    found = np.empty(source.shape, given.dtype)
+    return _with_given(model.predict(cube, out=found, progress=progress, workers=workers), given)
 
 
 def describe(
-    cube: ArrayLike,
+    cube: CubeLike,
     *,
     method: str | None = None,
     components: str | None = None,
@@ -124,8 +171,9 @@ def describe(
     nodata: float | None = None,
     rng: Seed = None,
     progress: Progress = None,
+    workers: int | None = None,
 ) -> Features:
-    """Find a cube's features once, to classify it with several sets of labels.
+    """Find a whole cube's features once, in memory, to classify it with several sets of labels.
 
     Parameters
     ----------
@@ -145,74 +193,46 @@ def describe(
     rng : int or numpy.random.Generator, optional
     progress : callable, optional
         Called as ``progress(stage, done, total)``.
+    workers : int, optional
+        The most threads to use. The result doesn't depend on it.
     """
-    varied = directional or any(x is not None for x in (components, reconstruction, radii))
-    method = choice(method or ("paper" if varied else "ensemble"), "method", ("ensemble", "paper"))
-    if method == "ensemble" and varied:
-        raise ValueError("components, reconstruction, radii and directional need method 'paper'")
-    first = "mnf" if method == "ensemble" else "kernel_pca"
-    reduce = COMPONENTS[choice(components or first, "components", COMPONENTS)]
-    kind = choice(reconstruction or "partial", "reconstruction", ("partial", "full", "none"))
-    random = generator(rng)
-
-    def find_components(_: object) -> tuple[Scene, Array]:
-        scene = Scene(cube, nodata, random)
-        return scene, reduce(scene, random)
-
-    ((scene, images),) = tracked(find_components, [None], "Components", progress)
-    if method == "ensemble":
-        return _ensemble(scene, images, random, progress)
-    sizes = _RADII if radii is None else radii
-    stack = _profiles(images, sizes, kind, images.shape[2] if directional else 0, progress)
-    return Features([_standardise(stack, scene)], scene.valid, None)
+    variant = paper.chosen_variant(method, components, reconstruction, radii, directional)
+    return features_of(Cube(cube, nodata), variant, generator(rng), progress, workers)
 
 
-def _ensemble(
-    scene: Scene, images: Array, rng: np.random.Generator, progress: Progress
+def features_of(
+    cube: Cube,
+    variant: paper.Variant | None,
+    rng: np.random.Generator,
+    progress: Progress,
+    workers: int | None,
 ) -> Features:
-    """The raw spectra, the shapes, and the spectra averaged within regions of three sizes."""
-    principal = reductions.pca(scene, rng)
-    smoother = Smoother(images[..., :8], scene.valid)
-    # The root keeps weak components in play without letting their noise drown the strong ones.
-    strengths = np.sqrt(_sample(images, scene).std(axis=0))
-    weighted = _standardise(images, scene) * strengths / (strengths.max() or 1)
-    shapes = _standardise(_profiles(images[..., :6], _RADII, "partial", 4, progress), scene)
-    shapes = np.dstack([shapes, _standardise(principal[..., :3], scene)])
-    sizes = [(5, 0.3), (20, 0.3), (60, 1)]
-    spectra = np.dstack(tracked(lambda s: smoother(weighted, *s), sizes, "Smoothing", progress))
-    raw = _standardise(reductions.bands(scene, rng), scene)
-    return Features([raw, shapes, spectra], scene.valid, smoother)
+    with own_threads(workers) as threads:
+        if variant:
+            paper.check_scene_fits(cube.shape, variant)
+            scene = Scene(cube, rng)
+            view = paper.features(scene, variant, rng, progress, threads)
+            return Features([view], scene.valid, None)
+
+        cure = "use train and predict, which work in tiles"
+        check_fits((*cube.shape, cube.band_count), np.float32, cure)
+        (describer,) = tracked(
+            lambda cube: Describer.fit(Scene(cube, rng)), [cube], "Components", progress
+        )
+        check_fits((*cube.shape, cube.band_count + 2 * describer.wide_count), np.float32, cure)
+        (described,) = tracked(
+            lambda window: describer.describe(cube, window, threads),
+            [whole(cube.shape)],
+            "Features",
+            progress,
+        )
+    views = [view.transpose(1, 2, 0) for view in described[:3]]
+    return Features(views, described.valid, described.smoother, describer.bands.black)
 
 
-def _profiles(
-    images: Array, radii: Sequence[float], reconstruction: str, lined: int, progress: Progress
-) -> Array:
-    """Stack the profile of each image, and the directional profile of the first `lined`."""
-    rows, columns, count = images.shape
-    depth = count * (2 * np.size(radii) + 1) + min(lined, count) * 2 * len(_LENGTHS)
-    check_fits((3, rows, columns, depth), np.float32, "classify the scene in pieces")
-
-    def filtered(number: int) -> Array:
-        stack = profile(images[..., number], radii, reconstruction=reconstruction)
-        if number >= lined:
-            return stack
-        lines = directional_profile(images[..., number], _LENGTHS, angles=8)
-        return np.concatenate([stack, np.delete(lines, len(_LENGTHS), axis=0)])
-
-    stacks = tracked(filtered, range(count), "Profiles", progress)
-    out = np.empty((rows, columns, depth), np.float32)
-    np.concatenate(stacks, out=out.transpose(2, 0, 1))
-    return out
-
-
-def _sample(images: Array, scene: Scene) -> Array:
-    return images[np.unravel_index(scene.places, scene.shape)].astype(float)
-
-
-def _standardise(images: Array, scene: Scene) -> Array:
-    """Give each image a mean of 0 and a deviation of 1, in place."""
-    sample = _sample(images, scene)
-    images -= sample.mean(axis=0)
-    spread = sample.std(axis=0)
-    images /= np.maximum(spread, 1e-6 * spread.max() or 1)
-    return images
+def _with_given(found: Array, given: Labels) -> Classification:
+    """Put the given labels back on the map, wherever it has data."""
+    for rows in given.strips():
+        ids = given.read(rows)
+        np.copyto(found[rows], ids, where=(ids > 0) & (found[rows] > 0))
+    return Classification(found)

@@ -48,20 +48,19 @@ def kernel_pca(scene: Scene, rng: np.random.Generator) -> Array:
 
 
 def mnf(scene: Scene, rng: np.random.Generator) -> Array:
+    axes = mnf_axes(scene.sample, scene.steps())
+    return scene.project(lambda spectra: spectra @ axes)
+
+
+def mnf_axes(sample: Array, differences: Array) -> Array:
     """The directions in which the scene varies most, for how much neighbours differ."""
-    rows, columns = np.unravel_index(scene.places, scene.shape)
-    steps = []
-    for beside in ((rows - 1, columns), (rows, columns - 1)):
-        both = (np.min(beside, axis=0) >= 0) & scene.valid[beside]
-        steps.append((scene.sample - scene.spectra(beside))[both])
-    differences = np.concatenate(steps)
-    total = scene.sample.T @ scene.sample / len(scene.sample)
+    total = sample.T @ sample / len(sample)
     noise = differences.T @ differences / (2 * len(differences) or 1)
     ratios, axes = linalg.eigh(
         total, noise + np.diag(1e-5 * np.diag(total) + 1e-9 * np.diag(noise) + 1e-15)
     )
     count = np.clip(np.count_nonzero(ratios > 1.5), 3, MOST)
-    return scene.project(lambda spectra: spectra @ axes[:, ::-1][:, :count])
+    return axes[:, ::-1][:, :count]
 
 
 def squared_distances(first: Array, second: Array) -> Array:

@@ -1,4 +1,4 @@
-"""An RBF support vector machine, tuned by cross-validation and applied by matrix products."""
+"""The paper's RBF support vector machine, tuned by cross-validation and applied by matrices."""
 
 from itertools import combinations
 from typing import NamedTuple
@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core.arrays import Array
-from ._accuracy import ranks_in_class
 from ._components import squared_distances
+from ._labels import ranks_in_class
 
 _GAMMAS = (1.5, 0.15, 0.5, 5)  # over the mean squared distance
 _COSTS = (500.0, 5.0, 50.0)
 _FOLDS = 5
 _MOST_TO_TUNE = 600
-_BLOCK_VALUES = 2**21
 
 
 class Machine(NamedTuple):
@@ -22,7 +21,6 @@ class Machine(NamedTuple):
     weights: Array  # (vectors, pairs of classes)
     biases: Array
     classes: int
-    accuracy: float  # in cross-validation
 
     def decide(self, points: Array) -> Array:
         """Return (points, classes, classes): above 0 where the row's class beats the column's."""
@@ -31,25 +29,16 @@ class Machine(NamedTuple):
         margins[:, *np.triu_indices(self.classes, 1)] = kernel @ self.weights + self.biases
         return margins - margins.swapaxes(1, 2)
 
-    def scores(self, points: Array, soft: bool) -> Array:
-        """Return each class's votes, or if `soft` shares that sum to 1."""
-        step = max(1, _BLOCK_VALUES // max(len(self.vectors), self.classes**2))
-        parts = []
-        for start in range(0, len(points), step):
-            margins = self.decide(points[start : start + step])
-            if soft:
-                shares = 1 / np.exp(np.minimum(-3 * margins, 30)).sum(axis=2)
-                parts.append(shares / shares.sum(axis=1, keepdims=True))
-            else:
-                parts.append((margins > 0).sum(axis=2, dtype=np.float32))
-        return np.concatenate(parts)
+    def predict(self, points: Array) -> Array:
+        """Return the class that beats the most others."""
+        return (self.decide(points) > 0).sum(axis=2).argmax(axis=1)
 
 
 def train(points: Array, classes: Array, rng: np.random.Generator) -> Machine:
     """`classes` holds every number from 0 up, and at least two. A class may have one point."""
     from sklearn.svm import SVC
 
-    gamma, cost, accuracy = _tune(points, classes, rng)
+    gamma, cost = _tune(points, classes, rng)
     model = SVC(C=cost, gamma=gamma).fit(points, classes)
     count, owners = len(model.classes_), classes[model.support_]
     weights = np.column_stack(
@@ -61,11 +50,11 @@ def train(points: Array, classes: Array, rng: np.random.Generator) -> Machine:
     )
     sign = np.float32(-1 if count == 2 else 1)  # scikit-learn turns two classes round
     weights, biases = (sign * part.astype(np.float32) for part in (weights, model.intercept_))
-    return Machine(points[model.support_], gamma, weights, biases, count, accuracy)
+    return Machine(points[model.support_], gamma, weights, biases, count)
 
 
-def _tune(points: Array, classes: Array, rng: np.random.Generator) -> tuple[float, float, float]:
-    """Return gamma, the cost, and their accuracy."""
+def _tune(points: Array, classes: Array, rng: np.random.Generator) -> tuple[float, float]:
+    """Return gamma and the cost."""
     from sklearn.svm import SVC
 
     ranks = ranks_in_class(classes, rng)
@@ -89,5 +78,4 @@ def _tune(points: Array, classes: Array, rng: np.random.Generator) -> tuple[floa
         gains = right[setting] - next(iter(right.values()))
         return gains.sum() - 1.5 * np.sqrt(np.abs(gains).sum())
 
-    best = max(right, key=lead)
-    return *best, float(right[best].mean())
+    return max(right, key=lead)
