@@ -34,9 +34,8 @@ _SMOOTHEST = 0.02  # of a component's deviation; it keeps the logarithm of rough
 # about 1, 4, 15 and 60 pixels. The first two are near, and the last three are wide.
 _LEVELS = (1, 3, 5, 7)
 _SOFTNESS = 8  # see `Smoother.shares`: noise and texture don't stop it, and a field's edge does
-# What a level of each kind counts for in the distance between two pixels. The profiles count 1.
-_SPECTRUM_WEIGHT = 1.0
-_ROUGHNESS_WEIGHT = 1.0
+# Wide averages vary less from place to place, so they are magnified to count as much as the rest.
+_GAINS = (1, 1, 2, 4)
 REACH = reach(max(_LEVELS)) + 1  # roughness looks one pixel further
 
 
@@ -136,8 +135,8 @@ class Describer(NamedTuple):
         """Smooth the components, and the roughness of the first few."""
         shares = self._smoother(components, valid).shares(max(_LEVELS), _SOFTNESS, valid)
         # The root keeps weak components in play without letting their noise drown the strong ones.
-        weights = _SPECTRUM_WEIGHT * np.sqrt(self.strengths / self.strengths.sum())
-        rough_weight = _ROUGHNESS_WEIGHT / math.sqrt(self.level_count - len(components))
+        weights = np.sqrt(self.strengths / self.strengths.sum())
+        rough_weight = 1 / math.sqrt(self.level_count - len(components))
 
         def smooth(number: int) -> None:
             if number < len(components):
@@ -146,7 +145,8 @@ class Describer(NamedTuple):
                 image = _roughness(components[number - len(components)], valid) * rough_weight
             for level, result in enumerate(smoothed(image, shares), 1):
                 if level in _LEVELS:
-                    levels[_LEVELS.index(level)][number] = result[inner]
+                    kept = _LEVELS.index(level)
+                    np.multiply(result[inner], _GAINS[kept], out=levels[kept][number])
 
         parallel_for(smooth, range(self.level_count), workers)
 

@@ -26,7 +26,7 @@ _SETTINGS = {
     "wide": ridge.Settings(narrowness=5, ridge=0.003),
 }
 VIEWS = tuple(_SETTINGS)
-_CENTRES = 384  # the time to classify a pixel grows with this
+_CENTRES = 256  # the time to classify a pixel grows with this
 _FEWEST_CENTRES_OF_A_CLASS = 4
 _CELL = 32  # pixels; a class's training pixels in one cell are too alike to test one another
 _LEAST_SAY = 0.02  # a machine with a smaller share of the vote isn't worth its time
@@ -70,6 +70,7 @@ class Ensemble(NamedTuple):
         classes, valid = len(self.discriminant.means), description.valid.ravel()
         own, surroundings, evidence = (np.zeros((classes, valid.size), "f4") for _ in range(3))
         spectra, near, wide = (view.reshape(len(view), -1) for view in description[:3])
+        scorers = {name: machine.scorer() for name, machine in self.machines.items()}
 
         def score(block: slice) -> None:
             if not valid[block].any():
@@ -77,9 +78,9 @@ class Ensemble(NamedTuple):
             directed = with_directions(spectra[:, block], self.black)
             evidence[:, block] = self.discriminant.evidence(directed)
             views = {"own": directed, "near": near[:, block], "wide": wide[:, block]}
-            for name, machine in self.machines.items():
+            for name, scores in scorers.items():
                 total = own if name == "own" else surroundings
-                total[:, block] += machine.scores(views[name])
+                total[:, block] += scores(views[name])
 
         centres = max(len(machine.centres) for machine in self.machines.values())
         blocks = strips(valid.size, max(centres, 2 * len(spectra)), _BLOCK_VALUES)
@@ -110,11 +111,7 @@ def fit(
         if name != "own":
             features = getattr(examples, name)
             return ridge.fit(features, np.ones(features.shape[1]), lesson, _SETTINGS[name])
-        # Brightness tells some classes apart, and for others is only shade: try each way. In units
-        # of the spread within a class, one band that tells isn't lost among many that don't.
-        is_direction = np.repeat([False, True], len(black))
-        gains = [used / scatter.deviations for used in (True, is_direction, ~is_direction)]
-        fits = [ridge.fit(directed, gain, lesson, _SETTINGS[name]) for gain in gains]
+        fits = [ridge.fit(directed, gain, lesson, _SETTINGS[name]) for gain in scatter.gains()]
         return min(fits, key=lambda fitted: error(fitted[1]))
 
     machines, held_out = zip(*tracked(fit_view, VIEWS, "Training", progress, workers), strict=True)

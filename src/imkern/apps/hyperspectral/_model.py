@@ -281,10 +281,12 @@ def _restore_ensemble(
     for name in stored.array("machines", "U", None).tolist():
         if name not in counts:
             raise ValueError(f"it has a machine called {name!r}")
-        centres = stored.array(f"{name}_centres", "f", None, counts[name])
+        axes = stored.array(f"{name}_axes", "f", None, counts[name])
+        centres = stored.array(f"{name}_centres", "f", None, len(axes))
         machines[name] = Machine(
             stored.array(f"{name}_offset", "f", counts[name]),
             stored.array(f"{name}_gain", "f", counts[name]),
+            axes,
             centres,
             stored.array(f"{name}_weights", "f", class_count, len(centres)),
         )

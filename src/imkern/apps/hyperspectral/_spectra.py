@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from ..._core.arrays import Array
 
-_TAILS = 10  # degrees of freedom of Student's t: real classes have more outliers than a Gaussian
+_TAILS = 20  # degrees of freedom of Student's t: real classes have more outliers than a Gaussian
 _DECISIVE = math.log(100)  # odds at which a spectrum starts to overrule; at their square it does
 _NEIGHBOURHOOD = 7  # pixels across; an object that fills much of this is not a small one
 _LEAST_VARIANCE = 1e-12  # of features that are at most about 1; below it is rounding
@@ -38,6 +38,18 @@ class Scatter(NamedTuple):
         guessed = scene_variances / witnesses**2 + _LEAST_VARIANCE
         variances = np.square(residuals).sum(axis=0) / witnesses + guessed
         return cls(means, residuals, np.sqrt(variances), guessed)
+
+    def gains(self) -> list[Array]:
+        """Return ways to weigh the features of `with_directions`, in units of their deviations.
+
+        Brightness tells some classes apart, and among others is only shade. So the first three
+        are every feature, the directions alone, and the spectra alone. The last favours the bands
+        in which the classes differ most, lest one that tells be lost among many that don't.
+        """
+        is_direction = np.repeat([False, True], len(self.deviations) // 2)
+        contrast = self.means.std(axis=0) / self.deviations
+        weights = True, is_direction, ~is_direction, ~is_direction * contrast
+        return [weight / self.deviations for weight in weights]
 
 
 class Discriminant(NamedTuple):
