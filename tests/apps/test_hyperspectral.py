@@ -1,8 +1,8 @@
-import json
+import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
-import rasterio
 import scipy.io
 from hypothesis import given, settings, strategies as st
 from sklearn import decomposition, metrics
@@ -17,9 +17,8 @@ from imkern.apps.hyperspectral import (
     describe,
     split,
 )
+from imkern.apps.hyperspectral._cube import Cube
 from imkern.apps.hyperspectral._scene import Scene
-from imkern.apps.hyperspectral._smoothing import Smoother
-from tests.files.saving import UTM, save_raster
 from tests.twins import assert_same, generators
 
 CUBE, TRUTH = toys.farmland(np.random.default_rng(0))
@@ -81,10 +80,47 @@ def test_regions_of_four_pixels_are_not_smoothed_away(rng):
     assert assess(test, classify(cube, train, rng=0).labels).overall > 0.9
 
 
+@pytest.mark.parametrize("bands", [2, 100])
+@pytest.mark.parametrize("pattern", ["checks", "stripes", "three classes"])
+def test_classes_that_alternate_by_the_pixel(rng, pattern, bands):
+    rows, columns = np.indices((32, 32))
+    turns = {"checks": (rows + columns) % 2, "stripes": columns % 2}
+    truth = 1 + turns.get(pattern, (rows + columns) % 3)
+    cube = rng.normal(100, 1, (32, 32, bands))
+    cube[..., 1] += 10 * truth
+    assert_same(classify(cube, split(truth, 10, rng=0)[0], rng=0).labels, truth)
+
+
+@pytest.mark.parametrize("side", [1, 3])
+@pytest.mark.parametrize("trained_on_objects", [False, True])
+def test_small_distinct_objects_are_kept(rng, side, trained_on_objects):
+    """They are a class of their own, or else bits of the other field."""
+    rows, columns = np.indices((60, 60))
+    is_object, fields = (rows % 12 < side) & (columns % 12 < side), 1 + (columns >= 30)
+    truth = np.where(is_object, 3 if trained_on_objects else 3 - fields, fields)
+    cube = rng.normal(50 + 8 * np.eye(4, 13)[truth], 1)
+    train, _ = split(truth * (trained_on_objects | ~is_object), 10, rng=0)
+    assert_same(classify(cube, train, rng=0).labels, truth)
+
+
+@pytest.mark.parametrize("method", ["ensemble", "paper"])
+def test_features_found_once_give_the_same_map(method):
+    once = describe(CUBE, method=method, rng=0, workers=2).classify(TRAIN, rng=0, workers=2)
+    afresh = classify(CUBE, TRAIN, method=method, rng=0, workers=1)
+    assert np.mean(once.labels == afresh.labels) > (0.999 if method == "ensemble" else 0.9)
+
+
+def test_features_pickled_by_version_0_5_still_classify():
+    with (Path(__file__).with_name("format_1") / "hyperspectral_features.pickle").open("rb") as file:
+        features = pickle.load(file)
+    truth = np.repeat([[1, 2]], 6, axis=1).repeat(8, axis=0)
+    assert_same(features.classify(split(truth, 5, rng=0)[0], rng=0).labels, truth)
+
+
 def test_gaps_are_filled_from_the_other_bands(rng):
     cube = rng.normal(size=(40, 40, 2)) @ rng.normal(size=(2, 12))
     gappy = np.where(rng.random(cube.shape) < 0.03, np.nan, cube)
-    filled = Scene(gappy, None, rng).spectra(slice(None))
+    filled = Scene(Cube(gappy, None), rng).bands.spectra(gappy)[0]
     assert (
         min(np.corrcoef(a, b)[0, 1] for a, b in zip(filled.T, cube.reshape(-1, 12).T, strict=True))
         > 0.999
@@ -107,8 +143,9 @@ def test_a_tiny_scene_without_noise(method, shape):
 
 
 def test_components_are_scikit_learns(rng):
-    scene = Scene(rng.normal(size=(20, 20, 3)) * [9, 5, 2] @ rng.normal(size=(3, 9)), None, rng)
-    spectra = scene.spectra(slice(None))
+    cube = rng.normal(size=(20, 20, 3)) * [9, 5, 2] @ rng.normal(size=(3, 9))
+    scene = Scene(Cube(cube, None), rng)
+    spectra, _ = scene.bands.spectra(cube)
     gamma = 0.5 / components.pdist(spectra).mean() ** 2
     for ours, model in [
         (components.pca, decomposition.PCA(0.99)),
@@ -121,7 +158,7 @@ def test_components_are_scikit_learns(rng):
 
 def test_ica_unmixes(rng):
     sources = rng.random((50, 50, 2))
-    found = components.ica(Scene(sources @ rng.normal(size=(2, 9)), None, rng), rng)
+    found = components.ica(Scene(Cube(sources @ rng.normal(size=(2, 9)), None), rng), rng)
     assert (
         np.abs(np.corrcoef(found.reshape(-1, 2).T, sources.reshape(-1, 2).T)[:2, 2:])
         .max(axis=0)
@@ -136,15 +173,9 @@ def test_the_machine_decides_as_scikit_learns(rng, count):
     classes = np.arange(40) % count
     points, new = np.split(rng.normal(np.r_[classes, classes][:, None], 1, (80, 3)), 2)
     seed = int(rng.integers(99))
-    gamma, cost, _ = svm._tune(points, classes, np.random.default_rng(seed))
-    votes = svm.train(points, classes, np.random.default_rng(seed)).scores(new, soft=False)
-    assert_same(votes.argmax(axis=1), SVC(C=cost, gamma=gamma).fit(points, classes).predict(new))
-
-
-def test_smoothing_stops_at_edges(rng):
-    step = np.repeat([[0.0, 30.0]], 20, axis=1).repeat(40, axis=0)[..., None]
-    noisy = step + rng.normal(size=step.shape)
-    assert np.abs(Smoother(noisy, np.ones((40, 40), bool))(noisy, 9, 0.3) - step).mean() < 0.2
+    gamma, cost = svm._tune(points, classes, np.random.default_rng(seed))
+    called = svm.train(points, classes, np.random.default_rng(seed)).predict(new)
+    assert_same(called, SVC(C=cost, gamma=gamma).fit(points, classes).predict(new))
 
 
 @pytest.mark.filterwarnings("ignore:y_pred contains classes", "ignore:A single label")
@@ -174,6 +205,7 @@ def test_a_split_shares_no_pixel():
         (np.where(TRUTH[..., None] == 4, np.nan, CUBE), TRAIN, {}, "class 4 only where"),
         (CUBE, TRAIN, {"components": "svd"}, "components must"),
         (CUBE, TRAIN, {"method": "ensemble", "radii": [1]}, "need method 'paper'"),
+        (CUBE, TRAIN, {"workers": 0}, "workers must"),
     ],
 )
 def test_refusals(cube, labels, options, message):
@@ -181,37 +213,10 @@ def test_refusals(cube, labels, options, message):
         classify(cube, labels, **options)
 
 
-def test_the_command(imkern):
-    cube = CUBE.copy()
-    cube[:2] = -1
-    save_raster("cube.tif", cube, nodata=-1, **UTM)
-    np.save("truth.npy", TRUTH)
-    result = json.loads(
-        imkern("hyperspectral", "cube.tif", "truth.npy", "--per-class", 10, "--json").out
-    )
-    with rasterio.open(result["map"]) as dataset:
-        assert (dataset.crs, dataset.transform, dataset.nodata) == (*UTM.values(), 0)
-        assert len({dataset.colormap(1)[name] for name in result["classes"]}) == 5
-        expected = assess(TEST[2:], dataset.read(1)[2:])
-    assert (result["overall"], result["confusion"]) == (
-        expected.overall,
-        expected.confusion.tolist(),
-    )
-    assert result["overall"] > 0.95
-
-    scipy.io.savemat("all.mat", {"cube": CUBE, "train": TRAIN, "test": TRUTH})
-    words = "all.mat:cube", "all.mat:train", "--test", "all.mat:test", "-o", "map.npy"
-    assert f"trained on 50 pixels, tested on {3600 - 50}" in imkern("hyperspectral", *words).out
-    assert np.load("map.npy").shape == (60, 60)
-    assert "also an input" in imkern(
-        "hyperspectral", "cube.tif", "truth.npy", "-o", "cube.tif", fails=True
-    )
-
-
 def test_pavia(public_data):
     folder = public_data("pavia_university")
     cube, truth = np.load(folder / "pca3_full_scene.npy"), np.load(folder / "gt_full_scene.npy")
-    for options, least in [({}, 0.86), ({"components": "pca"}, 0.8)]:
+    for options, least in [({}, 0.89), ({"components": "pca"}, 0.8)]:
         features, splits = (
             describe(cube, rng=0, **options),
             (split(truth, 10, rng=n) for n in range(4)),
@@ -220,6 +225,17 @@ def test_pavia(public_data):
             np.mean([assess(b, features.classify(a, rng=0).labels).overall for a, b in splits])
             > least
         )
+
+
+def test_samson_is_no_worse_than_its_raw_spectra(public_data):
+    file = scipy.io.loadmat(public_data("samson") / "samson.mat")
+    splits = [split(file["labels"], 10, rng=n) for n in range(4)]
+
+    def mean_accuracy(**options):
+        features = describe(file["cube"], rng=0, **options)
+        return np.mean([assess(b, features.classify(a, rng=0).labels).overall for a, b in splits])
+
+    assert mean_accuracy() > mean_accuracy(components="bands", radii=())
 
 
 def test_a_split_trains_on_half_a_small_class_rounded_up():

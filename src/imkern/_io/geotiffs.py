@@ -8,6 +8,7 @@ import itertools
 import math
 import os
 import shutil
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import Any
 import numpy as np
 import rasterio
 import tifffile
+from rasterio.errors import NotGeoreferencedWarning
 
 from .._core.arrays import Array
 from .._core.files import drafting
@@ -118,6 +120,7 @@ def _made_by_gdal(
     count, height, width = shape
     place = grid.profile() if isinstance(grid, MapGrid) else {}
     with (
+        warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
         rasterio.MemoryFile(dirname=draft.parent.name, filename="a.tif") as tiff,
         rasterio.MemoryFile(dirname=draft.parent.name, filename="a.tif.aux.xml") as sidecar,
     ):

@@ -3,6 +3,7 @@
 One sees a pixel's own spectrum, one its near surroundings, and one its wide surroundings.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -18,14 +19,14 @@ from ._smoothing import reach, smoothed
 from ._spectra import Discriminant, Scatter, with_directions
 from ._windows import strips
 
-# Spectra are noisy, so their fit is smooth. The wide machine's kernel is narrow, so that it falls
+VIEWS = ("own", "near", "wide")
+# Spectra are tried as clean and as noisy. The wide machine's kernel is narrow, so that it falls
 # silent on ground unlike any that it was trained on, and leaves that to the near one.
-_SETTINGS = {
-    "own": ridge.Settings(narrowness=1, ridge=0.02),
+_FOR_SPECTRA = (ridge.Settings(narrowness=1, ridge=0.02), ridge.Settings(narrowness=1, ridge=0.5))
+_FOR_SURROUNDINGS = {
     "near": ridge.Settings(narrowness=1.5, ridge=0.003),
     "wide": ridge.Settings(narrowness=5, ridge=0.003),
 }
-VIEWS = tuple(_SETTINGS)
 _CENTRES = 256  # the time to classify a pixel grows with this
 _FEWEST_CENTRES_OF_A_CLASS = 4
 _CELL = 32  # pixels; a class's training pixels in one cell are too alike to test one another
@@ -105,14 +106,19 @@ def fit(
     scatter = Scatter.of(directed, classes, with_directions(scene_spectra.T, black).var(axis=1))
 
     def error(scores: Array) -> float:
-        return float(np.mean(np.square(scores - lesson.targets))) + 1e-9
+        """The squared error, over that of giving every class the same score."""
+        return float(np.square(scores - lesson.targets).sum() / np.square(lesson.targets).sum())
 
     def fit_view(name: str) -> tuple[ridge.Machine, Array]:
         if name != "own":
             features = getattr(examples, name)
-            return ridge.fit(features, np.ones(features.shape[1]), lesson, _SETTINGS[name])
-        fits = [ridge.fit(directed, gain, lesson, _SETTINGS[name]) for gain in scatter.gains()]
-        return min(fits, key=lambda fitted: error(fitted[1]))
+            return ridge.fit(features, np.ones(features.shape[1]), lesson, _FOR_SURROUNDINGS[name])
+        trials = itertools.product(scatter.gains(), _FOR_SPECTRA)
+        fits = (ridge.fit(directed, gain, lesson, settings) for gain, settings in trials)
+        best = min(fits, key=lambda fitted: error(fitted[1]))
+        # This gain has seen the held-out pixels' classes, so it must win by a wide margin.
+        focused = ridge.fit(directed, scatter.focused_gain(), lesson, _FOR_SPECTRA[0])
+        return focused if error(focused[1]) < error(best[1]) / 2 else best
 
     machines, held_out = zip(*tracked(fit_view, VIEWS, "Training", progress, workers), strict=True)
     says = _says(np.array([error(scores) for scores in held_out]))
@@ -146,9 +152,9 @@ def _says(errors: Array) -> Array:
     """Share out the vote, by the inverse square of each machine's mean squared error.
 
     The inverse would be right if their errors were independent. They are not, so a worse machine
-    adds less than that supposes.
+    adds less than that supposes. Nor does one add anything whose error is 1, that of no opinion.
     """
-    says = errors**-2.0
+    says = np.maximum(1 - errors, 1e-6) / (errors**2 + 1e-12)
     says[says < _LEAST_SAY * says.sum()] = 0
     return says / says.sum()
 

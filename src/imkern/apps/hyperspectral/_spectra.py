@@ -42,14 +42,16 @@ class Scatter(NamedTuple):
     def gains(self) -> list[Array]:
         """Return ways to weigh the features of `with_directions`, in units of their deviations.
 
-        Brightness tells some classes apart, and among others is only shade. So the first three
-        are every feature, the directions alone, and the spectra alone. The last favours the bands
-        in which the classes differ most, lest one that tells be lost among many that don't.
+        Brightness tells some classes apart, and among others is only shade. So they are every
+        feature, the directions alone, and the spectra alone.
         """
         is_direction = np.repeat([False, True], len(self.deviations) // 2)
-        contrast = self.means.std(axis=0) / self.deviations
-        weights = True, is_direction, ~is_direction, ~is_direction * contrast
-        return [weight / self.deviations for weight in weights]
+        return [used / self.deviations for used in (True, is_direction, ~is_direction)]
+
+    def focused_gain(self) -> Array:
+        """Favour the bands in which the classes differ most, lest one be lost among many."""
+        *_, spectra_alone = self.gains()
+        return spectra_alone * self.means.std(axis=0) / self.deviations
 
 
 class Discriminant(NamedTuple):
