@@ -145,7 +145,9 @@ def main() -> None:
         header, chosen = " | ".join([name, *map(str, SIZES)]), ON_BANDS
         if name == "Pavia":
             header, chosen = f"{header} | Average | Kappa | Distant", ON_PCA
-        print("\n" + table(header, variants(*found[name], {**chosen, "**Default**": {}})), flush=True)
+        print(
+            "\n" + table(header, variants(*found[name], {**chosen, "**Default**": {}})), flush=True
+        )
 
 
 if __name__ == "__main__":

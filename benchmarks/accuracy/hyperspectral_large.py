@@ -1,6 +1,7 @@
 """The time and peak memory to train on a large synthetic scene and map it, with one thread.
 
-Every pixel is labelled, which is the worst case: the training pixels are scattered all over.
+Every pixel is labelled, so the training pixels are scattered all over, which is the worst case.
+The command draws 200 of each class. From Python, 10 are drawn.
 """
 
 import argparse
@@ -23,7 +24,8 @@ FROM_PYTHON = """
 import json, numpy as np
 from imkern.apps import hyperspectral
 cube, labels = np.load("cube.npy", mmap_mode="r"), np.load("labels.npy", mmap_mode="r")
-found = hyperspectral.train(cube, labels, rng=0, workers=1).predict(cube, workers=1)
+few = hyperspectral.split(labels, 10, rng=0)[0]
+found = hyperspectral.train(cube, few, rng=0, workers=1).predict(cube, workers=1)
 print(json.dumps({"overall": hyperspectral.assess(labels, found).overall}))
 """
 COMMAND = "-m imkern hyperspectral cube.tif labels.npy --workers 1 --json"

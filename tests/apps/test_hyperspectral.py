@@ -111,7 +111,9 @@ def test_features_found_once_give_the_same_map(method):
 
 
 def test_features_pickled_by_version_0_5_still_classify():
-    with (Path(__file__).with_name("format_1") / "hyperspectral_features.pickle").open("rb") as file:
+    with (Path(__file__).with_name("format_1") / "hyperspectral_features.pickle").open(
+        "rb"
+    ) as file:
         features = pickle.load(file)
     truth = np.repeat([[1, 2]], 6, axis=1).repeat(8, axis=0)
     assert_same(features.classify(split(truth, 5, rng=0)[0], rng=0).labels, truth)
