@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -20,7 +21,7 @@ SIZE = 16
 REACH = 0.6 * SIZE  # of a hit
 CROWDED = 1.5 * SIZE  # to the nearest other crater
 SETS = ("shell_craters", "mars_craters")
-BASELINE_BARS = np.arange(3, 6.1, 0.25)
+BASELINE_SETTINGS = list(product((0.25, 0.3, 0.35), (4, 4.5, 5, 5.5)))  # its width and its bar
 CONSTANTS = {
     "Spots: the bar": ("_spots._BAR", 2.35, 2.85),
     "Spots: the power of roundness": ("_spots._ROUNDNESS_POWER", 1.25, 1.75),
@@ -110,13 +111,13 @@ def paper(picture: Array, size: float) -> Array:
     return obstacles.detect(picture, object_size=size, method="paper", rng=0).centers
 
 
-def baseline(bar: float) -> Finder:
-    """The peaks of the Laplacian of Gaussian's magnitude, over its mean nearby."""
+def baseline(width: float, bar: float) -> Finder:
+    """Dark spots: the peaks of a Laplacian of Gaussian, over its mean magnitude nearby."""
 
     def find(picture: Array, size: float) -> Array:
         grey = np.atleast_3d(picture).mean(axis=2, dtype=np.float32)
-        magnitude = np.abs(ndimage.gaussian_laplace(grey, size / 4))
-        scores = magnitude / ndimage.uniform_filter(magnitude, round(8 * size))
+        laplacian = ndimage.gaussian_laplace(grey, width * size)
+        scores = laplacian / ndimage.uniform_filter(np.abs(laplacian), round(8 * size))
         is_peak = (scores == ndimage.maximum_filter(scores, round(size))) & (scores > bar)
         return np.argwhere(is_peak)[np.argsort(-scores[is_peak])] + 0.5
 
@@ -124,10 +125,11 @@ def baseline(bar: float) -> Finder:
 
 
 def methods(sets: dict[str, list[Labelled]]) -> Iterator[list[str]]:
-    """The baseline gets the one bar that suits both sets best, as the default has."""
-    bar = max(BASELINE_BARS, key=lambda b: sum(tally(baseline(b), s).f1 for s in sets.values()))
-    finders = {"**Default**": default, f"Baseline, over {bar}": baseline(bar), "The paper": paper}
+    """The baseline is given the settings that suit each set best."""
     for name, pictures in sets.items():
+        f1 = {setting: tally(baseline(*setting), pictures).f1 for setting in BASELINE_SETTINGS}
+        best = max(f1, key=f1.__getitem__)
+        finders = {"**Default**": default, f"Baseline {best}": baseline(*best), "The paper": paper}
         for method, find in finders.items():
             got = tally(find, pictures)
             figures = got.precision, got.recall, got.f1, got.crowded_recall

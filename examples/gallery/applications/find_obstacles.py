@@ -24,8 +24,8 @@ for top, left, radius in [(50, 120, 14), (290, 210, 17), (110, 480, 12), (60, 69
 field = (light[..., None] * [160, 138, 104]).clip(0, 255).astype(np.uint8)
 
 # %%
-# ``object_size`` is a rough diameter in pixels. A score says how many times as unusual as its
-# surroundings an object is.
+# ``object_size`` is a rough diameter in pixels. A score says how far an object stands out from
+# the ground, and 1 is the least that is reported.
 
 found = obstacles.detect(field, object_size=30)
 

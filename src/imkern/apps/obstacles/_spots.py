@@ -40,7 +40,7 @@ _TRIED = 0.25  # spots for each square diameter: so many that most of them are o
 # The score.
 _ROUNDNESS_POWER = 1.5  # roundness spans only 0.5 to 1, and tells more than contrast does
 _GROUND_RANK = 0.6  # the spot this far down the list of those tried stands for the ground
-_CALM_GROUND, _BUSY_GROUND = 0.55, 0.9  # what that scores on even stubble, and among weeds
+_CALM_GROUND, _BUSY_GROUND = 0.52, 0.9  # what that scores on even stubble, and among weeds
 _BAR = 2.6  # times the ground's score
 _KIN_BONUS = 0.5  # the most that a spot gains by looking like the sure ones
 _KIN_RANGE = 2.5  # how many times fainter it may be, and still gain in full
