@@ -89,6 +89,16 @@ def test_a_wild_pixel_hides_nothing(rng, wild):
     assert len(found.boxes) <= len(centers) + 1
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_value_for_missing_data_is_refused_unless_masked(rng, dtype):
+    centers = lattice(100)
+    picture = noisy(1 - 0.3 * disks(SHAPE, centers, 20), rng).astype(dtype)
+    picture[70:90, 70:90] = np.finfo(dtype).min
+    with pytest.raises(ValueError, match="missing data"):
+        detect(picture, object_size=20)
+    assert errors(detect(picture, object_size=20, mask=picture >= 0), centers).max() < 3
+
+
 def test_scattered_missing_pixels_hide_nothing(rng):
     centers = lattice(120, 60)
     picture = noisy(1 - 0.3 * disks(SHAPE, centers, 40), rng)

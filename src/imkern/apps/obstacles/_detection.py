@@ -16,6 +16,8 @@ from ._results import Detection
 
 Size = float | tuple[float, float]
 
+_GREATEST_VALUE = 1e32  # sums of more could overflow float32
+
 
 def detect(
     image: ArrayLike,
@@ -134,4 +136,16 @@ def _check(
     field = as_mask(mask, shape, picture.present)
     if field is not None and np.count_nonzero(field) < 4 * sides.prod():
         raise ValueError("mask, or the image's transparency, leaves too little field to search")
+    if picture.values.dtype.kind == "f":
+        _refuse_huge(picture.values, field)
     return picture, sides, field
+
+
+def _refuse_huge(values: Array, field: Array | None) -> None:
+    within = True if field is None else field[..., None]
+    low, high = values.min(where=within, initial=0), values.max(where=within, initial=0)
+    if (most := max(-float(low), float(high))) > _GREATEST_VALUE:
+        raise ValueError(
+            f"image has a value of magnitude {most:.2g}; if it stands for missing data, mask it or "
+            "make it NaN, and otherwise scale the image down"
+        )
