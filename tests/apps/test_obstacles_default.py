@@ -93,7 +93,7 @@ def test_a_wild_pixel_hides_nothing(rng, wild):
 def test_a_value_for_missing_data_is_refused_unless_masked(rng, dtype):
     centers = lattice(100)
     picture = noisy(1 - 0.3 * disks(SHAPE, centers, 20), rng).astype(dtype)
-    picture[70:90, 70:90] = np.finfo(dtype).min
+    picture[:, 290:] = np.finfo(dtype).min  # too many to be taken for strays
     with pytest.raises(ValueError, match="missing data"):
         detect(picture, object_size=20)
     assert errors(detect(picture, object_size=20, mask=picture >= 0), centers).max() < 3
