@@ -8,7 +8,7 @@ import pytest
 
 import imkern as ik
 from tests.embedding.test_cpp import configure, what_the_example_prints
-from tests.processes import ROOT, run
+from tests.processes import QUICK_BUILD, ROOT, run
 
 # On its first use for a system, zig compiles that system's C++ library too.
 pytestmark = [pytest.mark.cross, pytest.mark.timeout(3600)]
@@ -22,7 +22,9 @@ SIGNATURES = {MACOS: b"\xcf\xfa\xed\xfe\x0c\0\0\x01", WINDOWS: b"MZ", ARM_LINUX:
 def build_example(target):
     folder = ROOT / "build/cross" / target  # kept, so that a later run compiles only what changed
     toolchain = ["--toolchain", ROOT / "native/zig.cmake", f"-DIMKERN_TARGET={target}"]
-    configure(folder, *toolchain, "-DCMAKE_BUILD_TYPE=Release", "-DIMKERN_WERROR=ON")
+    # Windows's wheels come from this compiler, so that build is optimised as they are.
+    level = [] if target == WINDOWS else [f"-D{QUICK_BUILD}"]
+    configure(folder, *toolchain, *level, "-DCMAKE_BUILD_TYPE=Release", "-DIMKERN_WERROR=ON")
     run("cmake", "--build", folder, "--parallel", ik.info()["workers"])
     return folder / ("example.exe" if target == WINDOWS else "example")
 
