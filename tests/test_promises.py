@@ -221,13 +221,17 @@ class TestGoodGuest:
         # An interrupt that arrives while Numba compiles can be swallowed by LLVM's callbacks.
         ik.assign(image[:9, :9], image[:2, :9], metric="cosine")
         # Python ignores one that lands in a finaliser, so a second follows, as a user's would.
-        timers = [threading.Timer(wait, signal.raise_signal, [signal.SIGINT]) for wait in (0.3, 20)]
+        timers = [threading.Timer(wait, signal.raise_signal, [signal.SIGINT]) for wait in (20, 0.3)]
         previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-        try:
+
+        def call():  # on a busy machine the signal may come before its thread is seen to start
             for timer in timers:
                 timer.start()
+            endless(image, workers)
+
+        try:
             with pytest.raises(KeyboardInterrupt):
-                endless(image, workers)
+                call()
         finally:
             for timer in timers:
                 timer.cancel()

@@ -1,4 +1,4 @@
-"""The C++ library, built for other systems by ziglang's Clang. `./dev cross` runs these."""
+"""The C++ library, built for other systems. `./dev cross` runs these."""
 
 import shutil
 import sys
@@ -13,18 +13,27 @@ from tests.processes import QUICK_BUILD, ROOT, run
 # On its first use for a system, zig compiles that system's C++ library too.
 pytestmark = [pytest.mark.cross, pytest.mark.timeout(3600)]
 
-# musl links statically, so the program needs no Arm libraries to run.
-MACOS, WINDOWS, ARM_LINUX = "aarch64-macos", "x86_64-windows-gnu", "aarch64-linux-musl"
-# The first bytes of a program: 64-bit Mach-O for Arm, PE and ELF.
-SIGNATURES = {MACOS: b"\xcf\xfa\xed\xfe\x0c\0\0\x01", WINDOWS: b"MZ", ARM_LINUX: b"\x7fELF"}
+MACOS, WINDOWS, ARM_LINUX = "aarch64-macos", "x86_64-windows-gnu", "aarch64-linux-gnu"
+# The first bytes of a program: 64-bit Mach-O for Arm, and PE.
+SIGNATURES = {MACOS: b"\xcf\xfa\xed\xfe\x0c\0\0\x01", WINDOWS: b"MZ"}
+ZIG = ["--toolchain", ROOT / "native/zig.cmake"]
+# Windows's wheels come from this compiler, so that build is optimised as they are.
+OPTIONS = {
+    MACOS: [*ZIG, f"-DIMKERN_TARGET={MACOS}", f"-D{QUICK_BUILD}"],
+    WINDOWS: [*ZIG, f"-DIMKERN_TARGET={WINDOWS}"],
+    ARM_LINUX: [
+        "-DCMAKE_SYSTEM_NAME=Linux",
+        "-DCMAKE_SYSTEM_PROCESSOR=aarch64",
+        f"-DCMAKE_CXX_COMPILER={ARM_LINUX}-g++",
+        "-DCMAKE_EXE_LINKER_FLAGS=-static",
+        f"-D{QUICK_BUILD}",
+    ],
+}
 
 
 def build_example(target):
     folder = ROOT / "build/cross" / target  # kept, so that a later run compiles only what changed
-    toolchain = ["--toolchain", ROOT / "native/zig.cmake", f"-DIMKERN_TARGET={target}"]
-    # Windows's wheels come from this compiler, so that build is optimised as they are.
-    level = [] if target == WINDOWS else [f"-D{QUICK_BUILD}"]
-    configure(folder, *toolchain, *level, "-DCMAKE_BUILD_TYPE=Release", "-DIMKERN_WERROR=ON")
+    configure(folder, *OPTIONS[target], "-DCMAKE_BUILD_TYPE=Release", "-DIMKERN_WERROR=ON")
     run("cmake", "--build", folder, "--parallel", ik.info()["workers"])
     return folder / ("example.exe" if target == WINDOWS else "example")
 
@@ -56,6 +65,7 @@ def test_the_example_runs_on_windows():
 
 
 @needs("qemu-aarch64")
+@needs(f"{ARM_LINUX}-g++")
 def test_the_example_runs_on_arm():
     printed = run("qemu-aarch64", build_example(ARM_LINUX))
     assert printed.splitlines() == what_the_example_prints("baseline")
