@@ -91,7 +91,7 @@ def test_code_that_escapes_its_instruction_set_is_caught(tmp_path, target, reade
 
     def check(prefix, fails):
         (source := tmp_path / "kernel.cpp").write_text(f"""
-            {prefix} [[gnu::noinline]] int helper(int x) {{ return 2 * x; }}
+            [[gnu::noinline]] {prefix} int helper(int x) {{ return 2 * x; }}
             namespace imkern::avx2 {{ int kernel(int x) {{ return helper(x); }} }}
         """)
         (listing := tmp_path / "objects.txt").write_text(str(compile_one(source, target, "-O1")))
