@@ -23,6 +23,8 @@ from imkern.apps import obstacles
 GROUNDS = {"000024": np.s_[1000:, 800:3300], "000232": np.s_[:2150, 1100:3500]}
 SHRUBS = {"000024": [(2570, 1180, 70)], "000232": [(1865, 1510, 70)]}
 SIZES = (30, 50, 70, 100)
+ALL_SIZES = (16, *SIZES)
+SIZE_NAMES = " | ".join(f"{size} px" for size in ALL_SIZES)
 METHODS: dict[str, dict[str, Any]] = {"**Default**": {}, "The paper": {"method": "paper", "rng": 0}}
 Scene = tuple[Array, float, Array]
 
@@ -119,14 +121,19 @@ def processor_seconds(photo: Array, size: float) -> float:
 def main() -> None:
     photos = photographs(data_folder(__doc__) / "field_bales_tinted")
     photo = photos["000024"][0]
-    times = [f"{processor_seconds(photo, size):.2f} s" for size in (16, 30, 50, 100)]
-    print(table("Size | 16 px | 30 px | 50 px | 100 px", [["Processor time", *times]]), end="\n\n")
+    times = [f"{processor_seconds(photo, size):.2f} s" for size in ALL_SIZES]
+    print(table(f"Size | {SIZE_NAMES}", [["Processor time", *times]]), end="\n\n")
     smooth, rough = (
         without_bales(photos[name][0], np.vstack([photos[name][1], SHRUBS[name]]))[part]
         for name, part in GROUNDS.items()
     )
     composed(smooth, "Smoother ground", list(METHODS))
     composed(rough, "Rough ground", list(METHODS)[:1])
+    alarms = (
+        [name, *(str(len(obstacles.detect(ground, object_size=size).boxes)) for size in ALL_SIZES)]
+        for name, ground in (("Smoother", smooth), ("Rough", rough))
+    )
+    print(table(f"The whole empty ground | {SIZE_NAMES}", alarms), end="\n\n")
     print(table("Tinted bales | Precision | Recall | F1", tinted(photos)), end="\n\n")
     rng = np.random.default_rng(0)
     scene, _ = compose(toys.field(rng, (600, 800), roughness=2), 6, 50, rng)

@@ -10,7 +10,9 @@ from scipy import ndimage
 from benchmarks import toys
 from benchmarks.accuracy import obstacles_craters as craters
 from benchmarks.accuracy.fields import bowls, compose, disks, hits
+from benchmarks.accuracy.obstacles import GROUNDS, photographs
 from imkern.apps.obstacles import _tiles, detect
+from imkern.apps.obstacles._candidates import Candidates, beyond_chance
 from tests.twins import assert_same, generators
 
 SHAPE = 300, 360
@@ -116,6 +118,27 @@ def test_boxes_lie_in_any_small_picture(rng, size, sides, is_masked):
     starts, stops = found.boxes[:, :2], found.boxes[:, 2:]
     assert ((starts >= 0) & (starts < stops) & (stops <= shape)).all()
     assert (found.scores >= 1).all()
+
+
+@pytest.mark.parametrize(
+    ("scores", "area", "believed"),
+    [
+        ([1.05], 400, 1),
+        ([1.05], 40_000, 0),  # a field that large has such spots by chance
+        ([1.7, 1.05], 4_000_000, 1),
+        ([1.05] * 50, 40_000, 0),
+        ([1.05] * 1000, 40_000, 1000),  # but not so many
+    ],
+)
+def test_the_bar_rises_with_the_area_and_falls_with_the_count(scores, area, believed):
+    places = np.outer(np.arange(len(scores)), [50, 50])
+    found = Candidates(places, np.c_[places - 4, places + 4], np.array(scores), np.array(scores))
+    assert len(beyond_chance(found, area)) == believed
+
+
+def test_five_megapixels_of_weedy_stubble_are_quiet(public_data):
+    photo, _ = photographs(public_data("field_bales_tinted"))["000232"]
+    assert len(detect(photo[GROUNDS["000232"]], object_size=30).boxes) <= 5
 
 
 class TestManyTiles:

@@ -8,7 +8,7 @@ import numpy as np
 from ..._core.arrays import Array
 from .._progress import Progress, tracked
 from . import _relief as relief, _spots as spots
-from ._candidates import Candidates, are_near, distinct
+from ._candidates import Candidates, are_near, beyond_chance, distinct
 from ._ground import Scales, split
 from ._results import Detection
 from ._tiles import SIZE, Tile, Window, cut, windows
@@ -18,11 +18,6 @@ Result = TypeVar("Result")
 _MOST_AT_ONCE = 8  # tiles, so that memory doesn't grow with the number of cores
 _SPOT_AMONG_RELIEF = 1.5  # the least score: under a low sun, every bump casts spots
 _PLAIN_SPOT = 3  # more than the half of a crater scores, since that isn't round
-
-# Chance finds: the bar holds for one object in this many square diameters, and rises for fewer.
-_AREA_PER_OBJECT = 400
-_BAR_POWER = 0.06
-_HIGHEST_BAR = 1.25
 
 # Shadows, by their brightness against the ground's.
 _DARKEST_LIT = 0.65
@@ -54,7 +49,7 @@ def find(
         raise ValueError("mask leaves no part of the field that is wide enough to search")
     area = (shape.prod() if mask is None else np.count_nonzero(mask)) / size.prod()
     found = Candidates.joined([some for some, _ in surveys])
-    found = _beyond_chance(found.only(distinct(found)), area)
+    found = found.only(beyond_chance(found, area))
     found = found.only(~_is_shadow(found))
 
     way = relief.shading(np.concatenate([votes for _, votes in surveys]), area)
@@ -73,17 +68,6 @@ def find(
 def _own(found: Candidates, window: Window) -> Candidates:
     """Return those that the tile answers for, placed in the whole picture."""
     return found.only(window.owns(found.places)).moved(window.start)
-
-
-def _beyond_chance(found: Candidates, area: float) -> Candidates:
-    """Keep the first few of the candidates, which are best first. `area` is in square diameters.
-
-    A larger field has more chance spots. As in Benjamini and Hochberg's rule, the bar rises with
-    the area searched and falls with the number that pass it.
-    """
-    counts = np.arange(1, len(found.scores) + 1)
-    bars = np.clip((area / counts / _AREA_PER_OBJECT) ** _BAR_POWER, 1, _HIGHEST_BAR)
-    return found.only(counts <= counts[found.scores >= bars].max(initial=0))
 
 
 def _is_shadow(found: Candidates) -> Array:

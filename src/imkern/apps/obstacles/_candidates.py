@@ -12,6 +12,12 @@ from ._tiles import SIZE
 # Two objects can't be nearer than this, even if the size given is 1.4 times too large.
 NEAREST = 0.65 * SIZE
 
+# On rough stubble, about one chance spot in this many square diameters scores 1 or more.
+_AREA_PER_CHANCE = 400
+_CHANCE_POWER = 8  # their number falls about as this power of the bar
+_CHANCE_SHARE = 0.1  # how many of the objects after the first may be chance, on such ground
+_HIGHEST_BAR = 1.6  # so that a plain object is reported however large the field
+
 
 class Candidates(NamedTuple):
     places: Array  # (n, 2)
@@ -45,6 +51,19 @@ def distinct(found: Candidates) -> Array:
         if kept[winner]:
             kept[loser] = False
     return order[kept]
+
+
+def beyond_chance(found: Candidates, area: float) -> Array:
+    """Return the indices of the distinct ones to believe, best first, in so many square diameters.
+
+    A larger field has more chance spots. As in Benjamini and Hochberg's rule, the bar rises with
+    the area searched and falls with the number that pass it.
+    """
+    order = distinct(found)
+    tolerated = 1 + _CHANCE_SHARE * np.arange(len(order))
+    bars = (area / _AREA_PER_CHANCE / tolerated) ** (1 / _CHANCE_POWER)
+    passed = np.flatnonzero(found.scores[order] >= bars.clip(1, _HIGHEST_BAR))
+    return order[: passed.max(initial=-1) + 1]
 
 
 def are_near(some: Candidates, others: Candidates, reach: float) -> Array:

@@ -12,7 +12,7 @@ from ..._core.arrays import Array
 from ...morphology._api import dilate
 from ...morphology._footprints import disk
 from . import _outlines as outlines
-from ._candidates import NEAREST, Candidates, distinct
+from ._candidates import NEAREST, Candidates, beyond_chance
 from ._ground import SIGMAS, Scales, peaks, typical, usual
 from ._tiles import SIZE, Tile
 
@@ -74,7 +74,8 @@ def find(tile: Tile, scales: Scales) -> Candidates:
     weights[:, -1] *= _TEXTURE_IN_BOXES
     boxes = outlines.boxes(np.einsum("nl,lnrd->nrd", weights, samples), places)
     found = Candidates(places + 0.5, boxes, scores, shades)
-    found = found._replace(scores=scores * (1 + _KIN_BONUS * _kinship(found, looks)))
+    kinship = _kinship(found, looks, np.count_nonzero(tile.field) / SIZE**2)
+    found = found._replace(scores=scores * (1 + _KIN_BONUS * kinship))
     return found.only(found.scores >= 1)
 
 
@@ -135,13 +136,13 @@ def _ground_score(scores: Array, is_dark: Array) -> float:
     return max(float(of_all), min(of_each))
 
 
-def _kinship(found: Candidates, looks: Array) -> Array:
+def _kinship(found: Candidates, looks: Array, area: float) -> Array:
     """Return how much each spot looks like the others that are sure, from 0 to 1.
 
     Objects in one field tend to be alike, so a faint spot with their look is probably another.
     """
     passed = np.flatnonzero(found.scores >= 1)
-    sure = passed[distinct(found.only(passed))]
+    sure = passed[beyond_chance(found.only(passed), area)]
     is_other = cdist(found.places, found.places[sure]) >= NEAREST
     cosines = np.einsum("nl,sl->ns", looks, looks[sure])
     # One that is far fainter than they are isn't like them, whatever its colour.
