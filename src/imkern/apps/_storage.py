@@ -45,12 +45,9 @@ class Stored:
 
 
 def save(path: Location, application: str, arrays: Mapping[str, Any]) -> None:
-    # NumPy would pickle these, and before 2.2 it can't be told not to.
-    if objects := [name for name, array in arrays.items() if np.asarray(array).dtype.hasobject]:
-        raise ValueError(f"{path}: not written: the model's {objects[0]} is not a plain array")
     with replacing(Path(path)) as stream:
         header: dict[str, Any] = {"imkern_format": FORMAT, "application": application}
-        np.savez_compressed(stream, **header, **arrays)
+        np.savez_compressed(stream, allow_pickle=False, **header, **arrays)
 
 
 def load(path: Location, application: str, build: Callable[[Stored], Model]) -> Model:
