@@ -11,7 +11,7 @@ from PIL import Image
 
 from benchmarks import toys
 from benchmarks.accuracy.fields import compose
-from benchmarks.accuracy.poses import pose
+from benchmarks.accuracy.poses import apron, parked, pose
 from imkern._core.arrays import Array
 from imkern.apps import blur, camouflage
 
@@ -44,10 +44,10 @@ def blurs(rng: np.random.Generator) -> None:
 
 def aircraft(rng: np.random.Generator) -> None:
     for kind in list(toys.AIRCRAFT)[:3]:
-        save(f"fleet/{kind}/1.png", toys.aircraft(rng, kind))
-    save("seen/cut.png", pose(toys.aircraft(rng, "airliner"), rng, noise=10, cut=0.1))
-    save("seen/ground.png", pose(toys.aircraft(rng, "delta"), rng, noise=10, ground=True))
-    save("seen/square.png", np.pad(np.full((60, 60), 200, np.uint8), 20))
+        save(f"fleet/{kind}/1.png", parked(toys.aircraft(rng, kind), apron(rng), rng))
+    save("seen/cut-out.png", pose(toys.aircraft(rng, "airliner"), rng, noise=10))
+    save("seen/parked.png", parked(toys.aircraft(rng, "delta"), apron(rng), rng))
+    save("seen/empty.png", apron(rng))
     imkern("aircraft train fleet")
     imkern("aircraft classify aircraft.npz seen --picture aircraft.jpg")
 

@@ -11,13 +11,19 @@ import imkern as ik
 from benchmarks import toys
 from benchmarks.accuracy.poses import pose
 from imkern.apps import aircraft
+from imkern.apps._pictures import check_picture
 from imkern.apps.aircraft._descriptors import band_moments
-from imkern.apps.aircraft._silhouettes import AREA, MIDDLE, normalize
+from imkern.apps.aircraft._ground import silhouette
+from imkern.apps.aircraft._silhouettes import AREA, MIDDLE
 from tests.twins import generators
 
 TYPES = [*toys.AIRCRAFT] * 2
 FLEET = [toys.aircraft(np.random.default_rng(seed), kind) for seed, kind in enumerate(TYPES)]
 NAMES = [f"{kind} {number}" for number, kind in enumerate(TYPES)]
+
+
+def normalize(image):
+    return silhouette(check_picture(image, "image")).craft
 
 
 @pytest.fixture(scope="module")

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy import fft
 
 from ..._core.arrays import Array
 from ...moments._api import isodensity_moments
-from ._silhouettes import AREA, SIDE, Craft, polar, turned
+from ._silhouettes import AREA, SIDE, Craft, mirror_axis, turned
 
 _SHRINK = 4
 PIXELS = (SIDE // _SHRINK) ** 2
@@ -31,9 +30,7 @@ def upright(craft: Craft) -> Array:
 
     Principal axes would fail for an aircraft that is as wide as it is long.
     """
-    # A shape that is symmetric about θ, convolved with itself round each ring, peaks at 2θ.
-    symmetry = fft.irfft(np.sum(fft.rfft(polar(craft.cover)) ** 2, axis=0), 720)
-    level = turned(craft.cover, np.pi * symmetry.argmax() / 720) / 255
+    level = turned(craft.cover, mirror_axis(craft.cover)) / 255
     small = level.reshape(SIDE // _SHRINK, _SHRINK, -1, _SHRINK).mean(axis=(1, 3))
     return np.stack([small.ravel(), small.ravel()[::-1]])
 

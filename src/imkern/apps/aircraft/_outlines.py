@@ -1,4 +1,4 @@
-"""The default method: lay each known outline over the new one, and see how well it fits.
+"""Comparing silhouettes: lay each known outline over the new one, and see how well it fits.
 
 Points are complex numbers, column + i row, about the middle of the square.
 """

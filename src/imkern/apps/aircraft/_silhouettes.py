@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from PIL import Image
-from scipy import ndimage
+from scipy import fft, ndimage
 
 from ..._core.arrays import Array
 from ...morphology._connected import fill_holes
-from .._pictures import Picture, check_picture
+from .._pictures import Picture
 
 SIDE = 192
 AREA = 44**2  # leaves room for long, thin wings
@@ -25,11 +24,8 @@ class Craft(NamedTuple):
     grey: Array  # 0 where none is
 
 
-def normalize(image: ArrayLike, name: str = "image") -> Craft | None:
+def normalize(picture: Picture, cover: Array, body: Array) -> Craft | None:
     """Centre the aircraft on its centroid and scale it to AREA. None if there is no object."""
-    picture = check_picture(image, name, least=8)
-    cover = _against_ground(picture) if picture.opacity is None else picture.opacity
-    body = _main_body(cover > 0.5, alone=picture.opacity is not None)
     if body.sum() < _LEAST_PIXELS:
         return None
     inside = ndimage.binary_erosion(body)
@@ -69,6 +65,13 @@ def polar(layer: Array, rings: int = 32, angles: int = 180) -> Array:
     return samples * np.sqrt(radii)
 
 
+def mirror_axis(cover: Array) -> float:
+    """Return the angle of the line through the middle about which it is most symmetric."""
+    # A shape that is symmetric about θ, convolved with itself round each ring, peaks at 2θ.
+    symmetry = fft.irfft(np.sum(fft.rfft(polar(cover)) ** 2, axis=0), 720)
+    return np.pi * int(symmetry.argmax()) / 720
+
+
 def _resample(layer: Array, centre: list[float], reach: float) -> Array:
     left, top = (int(np.floor(middle - reach)) for middle in centre)
     side = int(2 * reach) + 2
@@ -78,34 +81,7 @@ def _resample(layer: Array, centre: list[float], reach: float) -> Array:
     return np.asarray(square.resize((SIDE, SIDE), Image.Resampling.BILINEAR, box))
 
 
-def _against_ground(picture: Picture) -> Array:
-    """How surely each pixel differs from a ground that is one colour, or shaded evenly."""
-    channels = picture.scaled()
-    rows, columns = channels.shape[:2]
-    y, x = np.meshgrid(
-        *(np.linspace(-1, 1, n, dtype=np.float32) for n in (rows, columns)), indexing="ij"
-    )
-    terms = np.dstack([np.ones_like(y), y, x])
-    rim = np.ones((rows, columns), bool)
-    rim[2:-2, 2:-2] = False
-    seen, places = channels[rim], terms[rim]
-    errors = np.abs(seen - np.median(seen, axis=0)).max(axis=1)
-    for _ in range(3):  # wing tips may touch the border, and half of any noise may be clipped
-        ground = errors <= 2 * np.quantile(errors, 0.85) + 0.5
-        plane = np.linalg.lstsq(places[ground], seen[ground])[0]
-        errors = np.abs(seen - places @ plane).max(axis=1)
-
-    change = channels - terms @ plane
-    if np.quantile(errors, 0.85) > 2:
-        change = ndimage.gaussian_filter(change, (0.8, 0.8, 0))
-    distance = np.sqrt(np.mean(change**2, axis=2))
-    noise = 5 * np.median(distance[rim]) * (1 if channels.shape[2] == 1 else 0.55) + 2
-    # An outline lies where the contrast is part of the way up to that just inside it.
-    limit = np.maximum(noise, 0.35 * ndimage.maximum_filter(distance, 3))
-    return np.clip(distance / limit - 0.5, 0, 1)
-
-
-def _main_body(found: Array, alone: bool) -> Array:
+def main_body(found: Array, alone: bool) -> Array:
     """Drop specks and fill holes. Unless it is `alone`, keep the largest and what is near it."""
     labels, count = ndimage.label(found, _EIGHT)
     if not count:

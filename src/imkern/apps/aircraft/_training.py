@@ -1,5 +1,6 @@
 """Learning aircraft from named pictures."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,45 +9,65 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core.arrays import choice, integer
+from ..._core.runtime import worker_count
 from ...clustering._args import Seed, generator
 from .._network import Network, train_network
-from .._pictures import each_picture
+from .._pictures import Picture
 from .._progress import Progress, tracked
+from ._batches import for_each
 from ._descriptors import eigencrafts
-from ._model import METHODS, UNKNOWN, Model
-from ._silhouettes import Craft, normalize, turned
+from ._gallery import Portrait
+from ._ground import silhouette
+from ._model import EDGE_METHODS, METHODS, PAPERS_METHODS, UNKNOWN, Model
+from ._portraits import located, of_silhouette
+from ._scenes import Scene
+from ._silhouettes import Craft, turned
 
 _COPIES = 12
+_BANDS = 8
+# The likeness of a training picture to the best sketch of an aircraft. Below the first it is
+# refused, as much empty ground is. Below the second it is used, but with a warning.
+_NO_AIRCRAFT, _FAINT_AIRCRAFT = 0.2, 0.3
 
 
 def train(
     images: Iterable[ArrayLike],
     names: Iterable[str],
     *,
-    method: str = "outline",
+    method: str = "auto",
     classifier: str | None = None,
-    bands: int = 8,
+    bands: int | None = None,
     rng: Seed = None,
     progress: Progress = None,
+    workers: int | None = None,
 ) -> Model:
     """Train a recogniser.
 
     Parameters
     ----------
     images : iterable of array_like
-        One aircraft each, from above: a cut-out with alpha, or grey or RGB on a plain ground.
+        One aircraft each, from above: grey or RGB on any ground, or a cut-out with alpha.
     names : iterable of str
         One for each picture: its type, or a name of its own.
-    method : {"outline", "paper", "hu", "eigencrafts"}
+    method : {"auto", "edges", "outline", "paper", "hu", "eigencrafts"}
+        "edges" works on any ground. "auto" uses it too, but changes to "outline" where all the
+        pictures that are compared have silhouettes. The rest need cut-outs or a plain ground.
         "paper" is the area and μ20 + μ02 of each band of grey, and "hu" Hu's first two invariants.
     classifier : {"nearest", "network"}, optional
         By default the network for "paper" and "hu", and otherwise the nearest picture.
-    bands : int
-        The number of bands of grey, L.
+    bands : int, optional
+        The number of bands of grey, L, for "paper" and "hu". It is 8 by default.
     rng : int or numpy.random.Generator, optional
         For the network.
     progress : callable, optional
         Called as ``progress(stage, done, total)``.
+    workers : int, optional
+        The most threads to use. It doesn't change the result.
+
+    Raises
+    ------
+    ValueError
+        If any pictures can't be used. The message names each of them, and the cause.
 
     Examples
     --------
@@ -56,18 +77,31 @@ def train(
     ['tee', 'unknown']
     """
     recipe, random = Recipe.checked(method, classifier, bands), generator(rng)
-    labels = _check_names(names)
-    crafts = []
-    for number, image in enumerate(each_picture(images, "images")):
-        crafts.append(find(image, f"images[{number}]"))
-        if progress:
-            progress("Outlines", number + 1, len(labels))
-    if len(crafts) != len(labels) or not crafts:
+    labels, threads = _check_names(names), worker_count(workers)
+    lessons = for_each(recipe.study, images, "Finding aircraft", progress, threads, len(labels))
+    if len(lessons) != len(labels) or not lessons:
         raise ValueError(
-            f"images and names must be equally many, and not none; there are {len(crafts)} and "
+            f"images and names must be equally many, and not none; there are {len(lessons)} and "
             f"{len(labels)}"
         )
-    return recipe.train(crafts, labels, random, progress)
+    if faults := [f"images[{i}] {x.remark}" for i, x in enumerate(lessons) if not x.usable]:
+        raise ValueError("\n".join(faults))
+    for number, lesson in enumerate(lessons):
+        if lesson.remark:
+            warnings.warn(f"images[{number}] {lesson.remark}", stacklevel=2)
+    return recipe.train(lessons, labels, random, progress)
+
+
+class Lesson(NamedTuple):
+    """What is kept of one training picture."""
+
+    craft: Craft | None = None
+    portrait: Portrait | None = None
+    remark: str | None = None  # what is wrong with the picture, worded to follow its name
+
+    @property
+    def usable(self) -> bool:
+        return self.craft is not None or self.portrait is not None
 
 
 class Recipe(NamedTuple):
@@ -76,33 +110,61 @@ class Recipe(NamedTuple):
     bands: int
 
     @classmethod
-    def checked(cls, method: str, classifier: str | None, bands: int) -> "Recipe":
-        usual = "network" if choice(method, "method", METHODS) in ("paper", "hu") else "nearest"
-        options = ("nearest",) if method == "outline" else ("nearest", "network")
+    def checked(cls, method: str, classifier: str | None, bands: int | None) -> "Recipe":
+        banded = choice(method, "method", METHODS) in ("paper", "hu")
+        if bands is not None and not banded:
+            raise ValueError(f'bands is for the methods "paper" and "hu", not for "{method}"')
+        options = ("nearest", "network") if method in PAPERS_METHODS else ("nearest",)
+        usual = "network" if banded else "nearest"
         networked = choice(classifier or usual, "classifier", options) == "network"
-        return cls(method, networked, integer(bands, "bands", 1, 256))
+        return cls(method, networked, _BANDS if bands is None else integer(bands, "bands", 1, 256))
+
+    def study(self, picture: Picture, workers: int = 1) -> Lesson:
+        craft, doubt = silhouette(picture)
+        if doubt and self.method in EDGE_METHODS:
+            return _on_ground(picture, workers)
+        if doubt:
+            needs = f'method "{self.method}" needs a silhouette; cut it out, or use method "auto"'
+            return Lesson(remark=f"{doubt}, and {needs}")
+        if craft is None:
+            return Lesson(remark="shows no object")
+        return Lesson(craft, of_silhouette(craft) if self.method in EDGE_METHODS else None)
 
     def train(
         self,
-        crafts: Sequence[Craft],
+        lessons: Sequence[Lesson],
         names: Iterable[str],
         rng: np.random.Generator,
         progress: Progress = None,
     ) -> Model:
-        axes = eigencrafts(crafts) if self.method == "eigencrafts" else None
-        model = Model(self.method, _check_names(names), tuple(crafts), self.bands, axes)
+        crafts = tuple(lesson.craft for lesson in lessons if lesson.craft)
+        if len(crafts) < len(lessons) or self.method == "edges":
+            crafts = ()
+        model = Model(
+            self.method,
+            _check_names(names),
+            crafts,
+            self.bands,
+            eigencrafts(crafts) if self.method == "eigencrafts" else None,
+            portraits=tuple(lesson.portrait for lesson in lessons if lesson.portrait),
+            checks_ground=True,
+        )
         if not self.networked:
-            return model
+            return model.prepared()
         if len(set(model.names)) < 2:
             raise ValueError("names must have two or more different ones to train a network")
         (network,) = tracked(lambda _: _network(model, rng), [None], "Training", progress)
         return replace(model, network=network)
 
 
-def find(image: ArrayLike, name: str) -> Craft:
-    if (craft := normalize(image, name)) is None:
-        raise ValueError(f"{name} shows no object; it must be a cut-out, or lie on a plain ground")
-    return craft
+def _on_ground(picture: Picture, workers: int) -> Lesson:
+    portrait, likeness = located(Scene.of(picture), workers)
+    advice = "crop it so that one aircraft spans at least a third of it"
+    if likeness < _NO_AIRCRAFT:
+        return Lesson(remark=f"shows no object that is shaped like an aircraft; {advice}")
+    if likeness < _FAINT_AIRCRAFT:
+        return Lesson(None, portrait, f"may show no aircraft, but was used; check it, or {advice}")
+    return Lesson(None, portrait)
 
 
 def _network(model: Model, rng: np.random.Generator) -> Network:
