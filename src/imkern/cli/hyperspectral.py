@@ -110,7 +110,7 @@ def map_scene(
             classes.flat[holdout.training.places] = holdout.training.ids
         accuracy = holdouts.measure(holdout, mappers or [classes.__getitem__], rng, tell)
     ids = np.unique(holdout.training.ids)
-    maps.save_map(outputs, given.file, classes, ids, names, holdout.training, accuracy)
+    maps.save_map(outputs, given.file, classes, ids, names, holdout, accuracy)
     report(outputs.files(), names, holdout, accuracy, as_json)
 
 

@@ -15,7 +15,7 @@ from .._io.cubes import CubeFile
 from .._io.formats import stem
 from .._io.writing import check_output
 from ..apps.hyperspectral import Accuracy, Model
-from ..apps.hyperspectral._labels import Pixels
+from ..apps.hyperspectral._holdout import Holdout
 from ..apps.hyperspectral._model import likeliest, scan
 from ..apps.hyperspectral._windows import Window
 from . import figures
@@ -84,7 +84,7 @@ def save_map(
     classes: Array,
     ids: Array,
     names: Mapping[int, str],
-    training: Pixels | None = None,
+    holdout: Holdout | None = None,
     accuracy: Accuracy | None = None,
 ) -> None:
     """`ids` are the classes that the model knows."""
@@ -96,4 +96,4 @@ def save_map(
     else:
         with replacing(outputs.map) as stream:
             np.save(stream, smallest)
-    figures.save_figure(draw(cube, training, classes, accuracy, colours), outputs.picture)
+    figures.save_figure(draw(cube, holdout, classes, accuracy, colours), outputs.picture)

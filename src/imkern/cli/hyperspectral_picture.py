@@ -9,7 +9,7 @@ import numpy as np
 from .._core.arrays import Array
 from .._io.cubes import CubeFile
 from ..apps.hyperspectral import Accuracy
-from ..apps.hyperspectral._labels import Pixels
+from ..apps.hyperspectral._holdout import Holdout
 from .figures import new_figure
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Colours = dict[int, tuple[int, ...]]
 _LONGEST_SIDE = 1200  # pixels; a larger scene is thinned
+_TESTED = {"regions": "held-out regions", "pixels": "held-out pixels", "test": "test labels"}
 
 
 def class_colours(ids: Array) -> Colours:
@@ -31,7 +32,7 @@ def class_colours(ids: Array) -> Colours:
 
 def draw(
     cube: CubeFile,
-    train: Pixels | None,
+    holdout: Holdout | None,
     classes: Array,
     accuracy: Accuracy | None,
     colours: Colours,
@@ -44,8 +45,9 @@ def draw(
     step = math.ceil(max(classes.shape) / _LONGEST_SIDE)
     shown = classes[::step, ::step]
     scene.imshow(_false_colour(cube, step, shown > 0))
-    scene.set_title("the scene, and the training pixels" if train else "the scene")
-    if train:
+    scene.set_title("the scene, and the training pixels" if holdout else "the scene")
+    if holdout:
+        train = holdout.training
         rows, columns = np.divide(np.unravel_index(train.places, classes.shape), step)
         dots = table[np.searchsorted(ids, train.ids)] / 255
         size, rim = (25, 0.8) if len(rows) < 500 else (2, 0)
@@ -57,8 +59,8 @@ def draw(
         figure.legend(handles=keys, loc="outside lower center", ncols=20, frameon=False)
     for axes in (scene, result):
         axes.set_axis_off()
-    if accuracy:
-        _draw_confusion(confusion[0], accuracy)
+    if accuracy and holdout:
+        _draw_confusion(confusion[0], accuracy, _TESTED[holdout.kind])
     return figure
 
 
@@ -74,11 +76,11 @@ def _false_colour(cube: CubeFile, step: int, valid: Array) -> Array:
     return np.clip((channels - low) / np.where(high > low, high - low, 1), 0, 1) * valid[..., None]
 
 
-def _draw_confusion(axes: "Axes", accuracy: Accuracy) -> None:
+def _draw_confusion(axes: "Axes", accuracy: Accuracy, tested: str) -> None:
     counts, names = accuracy.confusion, accuracy.classes.astype(str)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    axes.set_title(f"overall {accuracy.overall:.1%}, kappa {accuracy.kappa:.3f}")
+    axes.set_title(f"{tested}: overall {accuracy.overall:.1%}, kappa {accuracy.kappa:.3f}")
     axes.set(xlabel="called", ylabel="true class", xticks=[], yticks=[])
     if len(names) <= 20:
         axes.set_xticks(range(len(names)), names)

@@ -31,6 +31,7 @@ _CENTRES = 256  # the time to classify a pixel grows with this
 _FEWEST_CENTRES_OF_A_CLASS = 4
 _CELL = 32  # pixels; a class's training pixels in one cell are too alike to test one another
 _LEAST_SAY = 0.02  # a machine with a smaller share of the vote isn't worth its time
+# A saved model holds none of the next three: to change one is to add a method or a format.
 _LEVELS, _SOFTNESS = 3, 2  # of the smoothing of the scores from the surroundings
 _TIE_BREAK = 1e-3  # of the evidence, for a pixel so strange that no machine has a view
 _BLOCK_VALUES = 2**18  # of a kernel at once, to stay in the processor's cache

@@ -74,7 +74,7 @@ def hold_out(labels: Array, per_class: int, rng: np.random.Generator) -> Holdout
 
     With regions, a class that has only one is cut across the middle.
     """
-    given = Labels(labels, "labels")
+    given, per_class = Labels(labels, "labels"), min(per_class, MOST_OF_A_CLASS)
     check_classes(classes := draw(given, 1, np.random.default_rng(0)))
     half = np.zeros(labels.shape, np.uint8)
     cut = [name for name in classes.ids.tolist() if not _deal_regions(labels == name, half)]

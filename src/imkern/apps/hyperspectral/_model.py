@@ -1,6 +1,5 @@
 """A trained model: applying it a tile at a time, saving it and loading it."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -83,7 +82,7 @@ class Model:
         progress : callable, optional
             Called as ``progress(stage, done, total)``.
         workers : int, optional
-            The most threads to use. Neither the result nor the memory depends on it.
+            The most threads to use. The result doesn't depend on it.
 
         Returns
         -------
@@ -196,7 +195,7 @@ def _scan(
     progress: Progress,
     workers: int | None,
 ) -> None:
-    """The threads share one tile at a time, so that more of them need no more memory."""
+    """The threads share one tile at a time, so that more of them need little more memory."""
 
     def classify(tile: Window) -> None:
         grown, inner = with_halo(placed(tile, window), (ensemble.REACH,) * 2, cube.shape)
@@ -302,6 +301,6 @@ def _restore_ensemble(
 
 
 def _positive(stored: storage.Stored, name: str) -> float:
-    if not 0 < (value := float(stored.array(name, "f"))) < math.inf:
+    if (value := float(stored.array(name, "f"))) <= 0:
         raise ValueError(f"its {name} is not as it was saved")
     return value

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from ..._core.arrays import Array
 
+# A saved model holds none of the next three: to change one is to add a method or a format.
 _TAILS = 20  # degrees of freedom of Student's t: real classes have more outliers than a Gaussian
 _DECISIVE = math.log(100)  # odds at which a spectrum starts to overrule; at their square it does
 _NEIGHBOURHOOD = 7  # pixels across; an object that fills much of this is not a small one
@@ -74,10 +75,14 @@ class Discriminant(NamedTuple):
 
         offset = scatter.means.mean(axis=0)
         means = (scatter.means - offset) @ whitening
+        # The noise in a few pixels pushes their means apart. Draw them back, as James and Stein do.
+        noise = np.square(scatter.residuals @ whitening).sum() / max(1, pixels - classes)
+        from_noise = noise * (classes - 1) * classes / pixels
+        drawn_in = max(0, 1 - from_noise / (np.square(means).sum() or 1))
         spanned = np.linalg.svd(means, full_matrices=False).Vh[: classes - 1]
         offset, axes, means = (
             np.ascontiguousarray(array, np.float32)
-            for array in (offset, spanned @ whitening.T, means @ spanned.T)
+            for array in (offset, spanned @ whitening.T, drawn_in * means @ spanned.T)
         )
         return cls(offset, axes, means, 1 - classes / pixels)
 
