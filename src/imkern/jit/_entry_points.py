@@ -76,14 +76,20 @@ _last_error = types.ExternalFunction(link("error"), types.CPointer(types.uint8)(
 
 
 @register_jitable
+def _last_message() -> str:
+    """Were this loop in the function that raises, Numba 0.61 would raise with the empty string."""
+    message = ""
+    for code in carray(_last_error(), 256):
+        if code == 0:
+            break
+        message += chr(code)
+    return message
+
+
+@register_jitable
 def check(status: int) -> None:
     """Raise the error that an entry point's status stands for."""
     if status == 2:
         raise MemoryError("out of memory")
     if status:
-        message = ""
-        for code in carray(_last_error(), 256):
-            if code == 0:
-                break
-            message += chr(code)
-        raise ValueError(message)
+        raise ValueError(_last_message())
