@@ -41,6 +41,7 @@ SAME_AIRFRAME = 0.3  # two pictures that fit better than this are held out toget
 class Study:
     def __init__(self, cutouts: list[Array], types: list[str]) -> None:
         self.rng, self.types = np.random.default_rng(0), np.array(types)
+        self.cutouts = cutouts
         self.crafts = [find(cutout) for cutout in cutouts]
         self.posed = {
             title: [find(pose(x, self.rng, **change)) for x in cutouts * POSES]
@@ -84,10 +85,11 @@ class Study:
 
     def unknowns(self) -> Iterator[list[str]]:
         """The share that is called unknown at each limit."""
-        everything = self.train("outline", False, self.numbers >= 0, self.types)
-        noise = self.rng.normal(size=(100, 120, 120)) * np.outer(*[np.hanning(120)] * 2)
-        hills = [ndimage.gaussian_filter(field, self.rng.uniform(4, 16)) for field in noise]
-        blobs = [find(np.pad(hill > 0.3 * hill.max(), 9)) for hill in hills]
+        everything = aircraft.train(self.cutouts, self.types.astype(str))
+        rng = np.random.default_rng(0)
+        noise = rng.normal(size=(100, 120, 120)) * np.outer(*[np.hanning(120)] * 2)
+        hills = [ndimage.gaussian_filter(field, rng.uniform(4, 16)) for field in noise]
+        blobs = [np.pad(hill > 0.3 * hill.max(), 9) for hill in hills]
 
         def without(kept: Array) -> list[float]:
             models = (self.train("outline", False, used, self.types) for used in kept)
@@ -96,7 +98,7 @@ class Study:
         for name, least in {
             "Another airframe of a trained type": without(~self.twins),
             "An aircraft of a type left out": without(self.types[:, None] != self.types),
-            "100 random blobs": [everything.mismatches(blob).min() for blob in blobs],
+            "100 random blobs": [everything.identify(blob).mismatch or np.inf for blob in blobs],
         }.items():
             yield [name, *(percent(np.greater(least, limit)) for limit in (0.7, 1.2, LIMIT))]
 
