@@ -13,7 +13,7 @@ from .. import _imkern_native as native
 from . import limits
 from .arrays import integer
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 
 _MOST_WORKERS = 1024
 # Below this, `team_size` in native/core/parallel.cpp starts no thread.

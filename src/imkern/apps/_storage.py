@@ -1,4 +1,4 @@
-"""Trained models as .npz files of plain arrays. docs/applications.md describes the format."""
+"""Trained models as .npz files of plain arrays. docs/models.md describes the formats."""
 
 import os
 from collections.abc import Callable, Mapping
