@@ -1,4 +1,6 @@
+import csv
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,11 @@ import imkern as ik
 from benchmarks import toys
 from imkern.apps import blur
 from imkern.apps.blur import Blur, synthesize
+from imkern.apps.blur._cases import CASES
 from imkern.apps.blur._cepstrum import Evidence
+from imkern.apps.blur._scales import Look, look
+from imkern.apps.blur._sizes import find_dip, find_rings
+from imkern.apps.blur._verdict import kind_probabilities
 from tests.twins import assert_same, generators
 
 CODES = [toys.code(np.random.default_rng(seed)) for seed in range(12)]
@@ -75,12 +81,148 @@ def test_other_codes_are_classified(model, rng, quality):
 @given(generators)
 def test_sizes(rng):
     (length, angle, radius), code = Blur.draw("combined", rng), CODES[rng.integers(12)]
-    found = Evidence(synthesize(code, Blur(length, angle), rng=rng)).motion(defocused=False)
+    found = find_dip(
+        Evidence(synthesize(code, Blur(length, angle), rng=rng)).spectrum, defocused=False
+    )
     assert found[0] == pytest.approx(length, abs=1)
     assert abs(np.sin(found[1] - angle)) < 0.07
-    assert Evidence(synthesize(code, Blur(radius=radius), rng=rng)).radius() == pytest.approx(
-        radius, abs=0.5
+    rings = find_rings(Evidence(synthesize(code, Blur(radius=radius), rng=rng)).spectrum)
+    assert rings.radius == pytest.approx(radius, abs=0.5)
+
+
+@pytest.fixture(scope="module")
+def large_code():
+    return toys.code(np.random.default_rng(20), 900)
+
+
+@pytest.mark.parametrize(
+    ("applied", "expected"),
+    [
+        (Blur(), ("sharp", None, None, None)),
+        (Blur(70, 2), ("motion", 70, 2, None)),
+        (Blur(radius=22), ("defocus", None, None, 22)),
+    ],
+)
+def test_a_large_blur_is_measured_in_the_pictures_own_pixels(model, large_code, applied, expected):
+    found = model.diagnose(synthesize(large_code, applied, quality=90, rng=0))
+    assert found.kind == expected[0]
+    assert np.array(found[2:], float) == pytest.approx(
+        np.array(expected[1:], float), rel=0.04, nan_ok=True
     )
+
+
+@pytest.mark.parametrize("quality", [None, 80])
+@pytest.mark.parametrize("sigma", [2, 3.5, 6])
+def test_a_blur_with_no_rings_has_no_radius(model, sigma, quality):
+    soft = ndimage.gaussian_filter(CODES[8], sigma)
+    found = model.diagnose(synthesize(soft, Blur(), quality=quality, rng=0))
+    assert (found.kind, *found[2:]) == ("defocus", None, None, None)
+
+
+def test_a_smear_with_no_ends_has_no_length(model):
+    smeared = ndimage.gaussian_filter1d(CODES[8], 5, axis=1)
+    found = model.diagnose(synthesize(smeared, Blur(), rng=0))
+    assert (found.kind, *found[2:]) == ("motion", None, None, None)
+
+
+def test_a_dark_noisy_picture_is_sharp_only_if_it_is(model, rng):
+    def darkened(grey):
+        return (grey * 0.15 + 8 + rng.normal(0, 4, grey.shape)).round().clip(0, 255)
+
+    defocused = [synthesize(code, Blur(radius=5), noise=0) for code in CODES[6:]]
+    assert "sharp" not in model.predict(map(darkened, defocused))
+    assert set(model.predict(map(darkened, CODES[6:]))) == {"sharp"}
+
+
+def test_the_confidence_is_about_as_often_right_as_it_says(model, rng):
+    # Small, noisy crops, so that there are mistakes to foresee.
+    kinds = blur.KINDS * 25
+    crops = [picture[:96, :96] for picture in blurred(rng, kinds, noise=6)]
+    odds = np.array([model.probabilities(look(c, "cepstrum", 2, None, 1)) for c in crops])
+    right, confidence = np.take(blur.KINDS, odds.argmax(axis=1)) == kinds, odds.max(axis=1)
+    assert confidence.mean() == pytest.approx(right.mean(), abs=0.1)
+    assert confidence[right].mean() > confidence[~right].mean() + 0.1
+
+
+def verdict(*opinions, pixels=10**6):
+    """The answer, if the networks are 90% sure of one case at each scale."""
+    cases = np.array([[0.9 if c == tuple(o.split()) else 0.01 for c in CASES] for o in opinions])
+    looks = [Look(2**n, pixels // 4**n, None, None) for n in range(len(opinions))]
+    odds = kind_probabilities(looks, cases)
+    assert odds.sum() == pytest.approx(1)
+    return blur.KINDS[odds.argmax()], odds.max()
+
+
+def test_the_scales_outvote_one_that_is_misled():
+    kind, confidence = verdict("sharp ideal", "motion oversized", "motion rough", "motion mild")
+    agreed = verdict("motion oversized", "motion oversized", "motion rough", "motion mild")
+    assert kind == agreed[0] == "motion"
+    assert confidence < agreed[1]
+    assert verdict("motion oversized", "defocus rough", "defocus mild")[0] == "defocus"
+    # Nothing is amiss in a blur that vanishes as the picture shrinks.
+    assert verdict("defocus ideal", "defocus mild", "sharp ideal", "sharp ideal")[0] == "defocus"
+
+
+def test_mild_softness_counts_only_where_it_would_be_seen():
+    story = "defocus mild", "sharp ideal", "sharp ideal"
+    assert verdict(*story, pixels=10**6)[0] == "defocus"
+    assert verdict(*story, pixels=6 * 10**6)[0] == "sharp"
+
+
+def test_everyday_photographs(model, public_data):
+    folder = public_data("real_blur")
+    with (folder / "labels.csv").open(encoding="utf-8", newline="") as stream:
+        labels = list(csv.DictReader(stream))
+    found = model.predict(np.asarray(Image.open(folder / row["file"])) for row in labels)
+    # This model knows six synthetic codes, and has had a thirteenth of the usual training.
+    assert np.equal(found, [row["kind"] for row in labels]).sum() >= 11
+
+
+@settings(max_examples=5)
+@given(generators, st.integers(64, 250), st.integers(64, 250))
+def test_any_shape_of_picture_gets_an_answer(model, rng, rows, columns):
+    found = model.diagnose(rng.integers(0, 256, (rows, columns), np.uint8))
+    assert 0.25 <= found.confidence <= 1
+
+
+def test_workers_change_nothing_and_progress_is_told(model):
+    steps = []
+    options = {"workers": 2, "progress": lambda *step: steps.append(step)}
+    picture = synthesize(CODES[7], Blur(14, 1), rng=0, workers=1)
+    assert_same(synthesize(CODES[7], Blur(14, 1), rng=0, **options), picture)
+    features = blur.curvelet_features(picture, workers=1)
+    assert_same(blur.curvelet_features(picture, **options), features)
+    assert model.diagnose(picture, **options) == model.diagnose(picture, workers=1)
+    assert model.predict([picture, *CODES[7:9]], **options) == ["motion", "sharp", "sharp"]
+    finished = [(stage, total) for stage, done, total in steps if done == total]
+    assert finished == [("Blurring", 1), ("Describing", 1), ("Looking", 2), ("Classifying", 3)]
+    for call in (model.diagnose, blur.curvelet_features):
+        with pytest.raises(ValueError, match="workers"):
+            call(picture, workers=0)
+
+
+def test_format_2_gives_the_answers_that_it_gave(tmp_path):
+    folder = Path(__file__).with_name("format_2")
+    blur.load(folder / "blur_cepstrum.npz").save(tmp_path / "again.npz")
+    answers = json.loads((folder / "blur_answers.json").read_text("utf-8"))
+    for model in map(blur.load, [folder / "blur_cepstrum.npz", tmp_path / "again.npz"]):
+        for file, expected in answers.items():
+            found = model.diagnose(np.asarray(Image.open(folder / file)))
+            assert list(found) == pytest.approx(expected, abs=0.01)
+
+    arrays = dict(np.load(folder / "blur_cepstrum.npz"))
+    for edition in (0, 1, 3):
+        np.savez(tmp_path / "wrong.npz", **arrays | {"edition": edition})
+        with pytest.raises(ValueError, match="damaged"):
+            blur.load(tmp_path / "wrong.npz")
+
+
+def test_a_model_pickled_before_there_were_editions_keeps_its_answers():
+    folder = Path(__file__).with_name("format_1")
+    model = blur.load(folder / "blur_cepstrum.npz")
+    del vars(model)["edition"]
+    found = pickle.loads(pickle.dumps(model)).diagnose(np.asarray(Image.open(folder / "soft.png")))
+    assert list(found) == pytest.approx(["defocus", 0.863, None, None, 1.5], abs=0.01)
 
 
 def test_any_form_of_a_picture_gives_one_answer(model):

@@ -17,7 +17,7 @@ from .batches import Batch
 from .console import print_json, print_table, progress, say
 from .options import Json, Picture, Seed, Workers, group
 
-app = group("Tell the kind of blur in photographs of barcodes and QR codes.")
+app = group("Tell the kind of blur in photographs, such as those of codes.")
 
 
 @app.command()
@@ -26,7 +26,7 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="The model.")] = Path("blur.npz"),
     method: Annotated[str, Option(help="cepstrum, cepstrum+curvelets or paper.")] = "cepstrum",
     samples: Annotated[
-        int | None, Option(min=1, help="Examples to make. [default: 100 a picture, 2400 to 9600]")
+        int | None, Option(min=1, help="Examples to make. [default: 100 a picture, 3600 to 12000]")
     ] = None,
     seed: Seed = 0,
     workers: Workers = None,
@@ -62,16 +62,17 @@ def classify(
     model: Annotated[Path, Argument(help="What `imkern blur train` saved.")],
     pictures: Annotated[list[Path], Argument(help="Pictures, or folders of them.")],
     picture: Picture = None,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Print each picture's kind of blur, the confidence, and the blur's size."""
+    """Print each picture's kind of blur, the confidence, and the blur's size where it shows."""
     classifier, batch = blur.load(model), Batch(pictures)
     panels: list[figures.Panel] = []
     if picture:
         check_output(picture, figures.SUFFIXES, batch.files)
 
     def diagnose(image: Array, name: str) -> dict[str, Any]:
-        found = classifier.diagnose(image, name=name)
+        found = classifier.diagnose(image, name=name, workers=workers)
         if picture and len(panels) < figures.MOST_PANELS:
             close_up = busiest_window(check_photo(image, name), 256).astype(np.uint8)
             panels.append((close_up, [Path(name).name, *_caption(found)]))

@@ -1,4 +1,4 @@
-"""The kind of blur in photographs of barcodes and QR codes. See docs/blur.md."""
+"""The kind of blur in photographs, such as those of barcodes and QR codes. See docs/blur.md."""
 
 from ..._core.pickles import keep_old_names as _keep_old_names
 from ._curvelet_features import curvelet_features

@@ -4,112 +4,86 @@ A blur's spectrum has zeros at even spacing, so its cepstrum has a dip: a point 
 angle of a motion, or a ring at the diameter of a defocus. Saved models depend on these features.
 """
 
-from functools import cache
-
 import numpy as np
-from scipy import fft, ndimage, special
+from scipy import fft
 
 from ..._core.arrays import Array
-from ._tiles import TILE, busiest_tiles, busiest_window
+from . import _directions as directions, _edges as edges
+from ._sizes import RING_FEATURES, find_rings
+from ._spectra import ANGLES, RADIAL, RINGS, directed_cepstrum, log_amplitude, polar, power_spectra
+from ._tiles import busiest_tiles, busiest_window, halved
 
 WINDOW = 640
-FEATURES = 365
-CEPSTRAL = 196  # the first of them
-_ANGLES = np.arange(90) * np.pi / 90
+_STEEPNESS_FEATURES = 21
+CEPSTRAL = 196  # the first of the features
+FIRST_EDITION_FEATURES = 365
+FEATURES = (
+    FIRST_EDITION_FEATURES
+    + directions.FEATURES
+    + _STEEPNESS_FEATURES
+    + edges.FEATURES
+    + RING_FEATURES
+)
 _LAGS = np.arange(1.0, 29)
 _FREQUENCIES = np.arange(2.0, 63, 3)
 _CLOSE_UP = 4  # the busiest tiles, in case the code alone is blurred
-_RADIAL = np.hypot(fft.fftfreq(TILE)[:, None], fft.rfftfreq(TILE)).astype(np.float32)
-_RINGS = np.rint(_RADIAL * TILE).astype(int)
+_EDGE_TILES = 12  # the busiest tiles, whose edges' steepness is measured
 
 
 class Evidence:
-    """One picture's log spectrum, averaged over its busiest tiles."""
+    """The busiest part of one picture. `spectrum` is the log of its tiles' mean spectrum."""
 
     def __init__(self, grey: Array) -> None:
-        self._tiles = tiles = busiest_tiles(busiest_window(grey, WINDOW), 40)
-        window = np.outer(*(np.hanning(side + 2)[1:-1] for side in tiles.shape[1:]))
-        spectra = fft.rfft2(tiles * window.astype(np.float32), (TILE, TILE))
-        power = spectra.real**2 + spectra.imag**2
-        # The floor is a little below the power of the rounding to 8 bits.
-        self._whole, self._close = (
-            np.log(p.mean(axis=0) + 100) / 2 for p in (power, power[:_CLOSE_UP])
-        )
+        self._window = busiest_window(grey, WINDOW)
+        self._tiles = busiest_tiles(self._window, 40)
+        self._power = power_spectra(self._tiles)
+        self.spectrum = log_amplitude(self._power.mean(axis=0))
 
     def features(self) -> Array:
         """Return numbers that don't depend on the picture's orientation."""
+        parts = [
+            self.first_edition_features(),
+            directions.direction_features(self._power),
+            # Halving the tiles halves their noise, which would otherwise pass for steep edges.
+            _steepness(_rises(halved(self._tiles[:_EDGE_TILES]))),
+            edges.edge_features(self._window),
+            find_rings(self.spectrum).features,
+        ]
+        return np.concatenate(parts, dtype=np.float32)
+
+    def first_edition_features(self) -> Array:
+        """Return the first of `features`, which are all that the first edition's models know."""
         parts = []
         for band in (None, 0.14, 0.07):
-            around = _polar(
-                self._directed(band) if band else fft.irfft2(self._whole), _LAGS, _ANGLES
-            )
+            cepstrum = directed_cepstrum(self.spectrum, band) if band else fft.irfft2(self.spectrum)
+            around = polar(cepstrum, _LAGS, ANGLES)
             median = np.median(around, axis=1)
             parts += [around.min(axis=1) - median, around.max(axis=1) - median]
             parts += [] if band else [median]
-        for spectrum in (self._whole, self._close):
-            around = np.sort(_polar(spectrum, _FREQUENCIES, _ANGLES - np.pi / 2), axis=1)
+        for spectrum in (self.spectrum, log_amplitude(self._power[:_CLOSE_UP].mean(axis=0))):
+            around = np.sort(polar(spectrum, _FREQUENCIES, ANGLES - np.pi / 2), axis=1)
             parts.append(around[:, [9, 45, 87]].ravel() - around[1:3, 45].mean())
-        contrast = self._whole[_RINGS == 5].mean() - np.median(self._whole[_RADIAL > 0.5])
-        parts += [_steepness(self._tiles[:12]), _steepness(self._tiles[:_CLOSE_UP]), [contrast]]
+        contrast = self.spectrum[RINGS == 5].mean() - np.median(self.spectrum[RADIAL > 0.5])
+        rises = _rises(self._tiles[:_EDGE_TILES])
+        parts += [_steepness(rises), _steepness(rises[:_CLOSE_UP]), [contrast]]
         return np.concatenate(parts, dtype=np.float32)
 
-    def motion(self, defocused: bool) -> tuple[float, float]:
-        """Return the length and angle at the deepest dip."""
-        # Near the middle the cepstrum is the scene's own; a defocus leaves only low frequencies.
-        band, middle = (0.16, 8) if defocused else (0.3, 6)
-        lags, angles = np.arange(3.5, 48, 0.25), np.arange(360) * np.pi / 360
-        dips = _polar(self._directed(band), lags, angles, order=3)
-        dips *= 1 - np.exp(-((lags[:, None] / middle) ** 4))
-        lag, angle = np.unravel_index(dips.argmin(), dips.shape)
-        return float(lags[lag]), float(angles[angle])
 
-    def radius(self) -> float:
-        """Return the radius of the disk whose ripples best match the spectrum's."""
-        radii, ripples = _disk_ripples()
-        fine = np.arange(1, TILE // 2, 0.5)
-        profile = _polar(self._whole, fine, _ANGLES - np.pi / 2).mean(axis=1)
-        return float(radii[np.argmax(ripples @ profile)])
-
-    def _directed(self, band: float) -> Array:
-        """The cepstrum less its rings, from frequencies up to about `band`."""
-        rings = np.bincount(_RINGS.ravel(), self._whole.ravel()) / np.bincount(_RINGS.ravel())
-        return fft.irfft2((self._whole - rings[_RINGS]) * np.exp(-((_RADIAL / band) ** 2) / 2))
-
-
-def _polar(image: Array, radii: Array, angles: Array, order: int = 1) -> Array:
-    places = [np.outer(radii, np.sin(angles)), np.outer(radii, np.cos(angles))]
-    return ndimage.map_coordinates(image, places, order=order, mode="grid-wrap")
-
-
-def _steepness(tiles: Array) -> Array:
-    """How much of the strongest edges' rise comes within 1, 2 and 4 pixels."""
+def _rises(tiles: Array) -> Array:
+    """The mean fourth power of steps of 1, 2, 4 and 12 pixels, by tile, direction and step."""
     rows, columns = tiles.shape[1] - 12, tiles.shape[2] - 12
-    middle, rises = tiles[:, 0:rows:3, 12:columns], np.empty((len(tiles), 4, 4))
+    middle, rises = tiles[:, 0:rows:3, 12:columns].copy(), np.empty((len(tiles), 4, 4))
     for direction, (down, across) in enumerate([(0, 1), (1, 1), (1, 0), (1, -1)]):
         for number, step in enumerate([1, 2, 4, 12]):
             y, x = step * down, step * across
             squares = np.square(tiles[:, y : rows + y : 3, 12 + x : columns + x] - middle)
-            rises[:, direction, number] = np.mean(squares * squares, axis=(1, 2)) + 0.01
+            rises[:, direction, number] = np.einsum("tyx,tyx->t", squares, squares)
+    return rises / middle[0].size + 0.01
+
+
+def _steepness(rises: Array) -> Array:
+    """How much of the strongest edges' rise comes within 1, 2 and 4 pixels."""
     shares, weights = np.log(rises[..., :3] / rises[..., 3:]) / 4, np.sqrt(rises[..., 3:])
     by_direction, by_tile = ((shares * weights).sum(a) / weights.sum(a) for a in (0, 1))
-    return np.concatenate(
-        [np.sort(by_direction, axis=0), np.quantile(by_tile, [0, 0.5, 1], 0)], None
-    )
-
-
-@cache
-def _disk_ripples() -> tuple[Array, Array]:
-    """Return radii, and for each a filter that finds its ripples in a radial log spectrum."""
-    radii, fine = np.arange(1.2, 20, 0.05), np.arange(1, TILE // 2, 0.5)
-    phases = 2 * np.pi * np.outer(radii, fine) / TILE
-    # The tiles' window smears each zero, and the noise takes over where the disk lets little by.
-    power = ndimage.gaussian_filter1d((2 * special.j1(phases) / phases) ** 2, 1.5, axis=1)
-    spectra = np.log(power / fine**2 + 2e-7)
-    filters = []
-    for radius, spectrum in zip(radii, spectra, strict=True):
-        period = TILE / radius
-        ripple = spectrum - ndimage.gaussian_filter1d(spectrum, period / 3, mode="nearest")
-        ripple *= np.minimum(fine * 2 / period, 1) ** 4
-        ripple -= ndimage.gaussian_filter1d(ripple, period / 3, mode="reflect")
-        filters.append(ripple / np.linalg.norm(ripple))
-    return radii, np.array(filters)
+    spread = [by_tile.min(axis=0), np.median(by_tile, axis=0), by_tile.max(axis=0)]
+    return np.concatenate([np.sort(by_direction, axis=0), spread], None)

@@ -7,25 +7,38 @@ from numpy.typing import ArrayLike
 from scipy import fft
 
 from ..._core.arrays import Array
+from ..._core.runtime import worker_count
 from ...curvelets._api import Curvelet
+from .._progress import Progress, tracked
 from ._tiles import check_photo
 
 SIDE = 256
 FEATURES = 50
 
 
-def curvelet_features(image: ArrayLike) -> Array:
+def curvelet_features(
+    image: ArrayLike, *, progress: Progress = None, workers: int | None = None
+) -> Array:
     """Return the paper's 50 features: the deviations of 25 bands' magnitudes, then their means.
 
     The bands are the curvelets, at 3 scales, of the middle 256×256 of the picture's log power
     spectrum under a Hann window.
+
+    Parameters
+    ----------
+    image : array_like
+    progress : callable, optional
+        Called as ``progress(stage, done, total)``.
+    workers : int, optional
+        The most threads to use. The features don't depend on it.
 
     Examples
     --------
     >>> curvelet_features(np.random.default_rng(0).random((300, 400))).shape
     (50,)
     """
-    return describe(check_photo(image, "image"))
+    with fft.set_workers(worker_count(workers)):
+        return tracked(describe, [check_photo(image, "image")], "Describing", progress)[0]
 
 
 def describe(grey: Array) -> Array:

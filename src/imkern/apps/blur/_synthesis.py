@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
-from scipy import signal
+from scipy import fft, signal
 
 from ..._core.arrays import Array, integer, real
+from ..._core.runtime import worker_count
 from ...clustering._args import Seed, generator
 from .._pictures import check_picture
+from .._progress import Progress, tracked
 
 KINDS = ("sharp", "motion", "defocus", "combined")
 
@@ -42,7 +44,14 @@ class Blur(NamedTuple):
 
 
 def synthesize(
-    image: ArrayLike, blur: Blur, *, noise: float = 1, quality: int | None = None, rng: Seed = None
+    image: ArrayLike,
+    blur: Blur,
+    *,
+    noise: float = 1,
+    quality: int | None = None,
+    rng: Seed = None,
+    progress: Progress = None,
+    workers: int | None = None,
 ) -> Array:
     """Return a picture's greys, blurred, as uint8.
 
@@ -56,6 +65,10 @@ def synthesize(
     quality : int, optional
         Ends with JPEG compression of this quality.
     rng : int or numpy.random.Generator, optional
+    progress : callable, optional
+        Called as ``progress(stage, done, total)``.
+    workers : int, optional
+        The most threads to use. The picture doesn't depend on it.
 
     Examples
     --------
@@ -63,7 +76,13 @@ def synthesize(
     np.uint8(144)
     """
     grey, kernel = check_picture(image, "image").grey(), blur.kernel().astype(np.float32)
-    blurred = signal.fftconvolve(np.pad(grey, len(kernel) // 2, "symmetric"), kernel, "valid")
+
+    def convolve(padded: Array) -> Array:
+        with fft.set_workers(worker_count(workers)):
+            return signal.fftconvolve(padded, kernel, "valid")
+
+    padded = np.pad(grey, len(kernel) // 2, "symmetric")
+    (blurred,) = tracked(convolve, [padded], "Blurring", progress)
     blurred += real(noise, "noise", least=0) * generator(rng).standard_normal(
         grey.shape, np.float32
     )

@@ -44,6 +44,13 @@ def busiest_tiles(grey: Array, most: int) -> Array:
     return tiles - tiles.mean(axis=(1, 2), keepdims=True)
 
 
+def halved(greys: Array) -> Array:
+    """Average each 2×2 pixels of the last two axes. An odd row or column is left out."""
+    rows, columns = (side // 2 * 2 for side in greys.shape[-2:])
+    pairs = np.add(greys[..., 0:rows:2, :columns], greys[..., 1:rows:2, :columns], dtype=np.float32)
+    return (pairs[..., 0::2] + pairs[..., 1::2]) / 4
+
+
 def _edge_density(grey: Array) -> Array:
     """For each cell, from steps of 8 pixels, which blur hardly weakens."""
     rows, columns = (side // _CELL for side in grey.shape)
