@@ -71,6 +71,7 @@ _SHARPENING = 1.25
 _LEAST_DEPTH = (0.2, 0.02)  # of a defocus's rings
 _LEAST_LEAD = (1.6, 1.1)  # of a motion's dip
 _LEAST_LEAD_UNDER_DEFOCUS = 1.45
+_SAME_DIP = 0.2  # two dips are one if they differ by less than this share of their length
 
 
 def kind_probabilities(looks: list[Look], cases: Array) -> Array:
@@ -119,8 +120,18 @@ def _motion(
         dip = find_dip(look.spectrum, defocused=defocused)
         least = _LEAST_LEAD_UNDER_DEFOCUS if defocused else np.interp(ideal, (0, 1), _LEAST_LEAD)
         if dip.lead > least:
-            found.append((dip.lead, dip.length * look.factor, dip.angle))
-    return max(found)[1:] if found else (None, None)
+            found.append(dip._replace(length=dip.length * look.factor))
+    if not found:
+        return None, None
+    clearest = max(found, key=lambda dip: dip.lead)
+    # Where several scales show that same dip, the finest measures it best.
+    finest = next(
+        dip
+        for dip in found
+        if abs(dip.length / clearest.length - 1) < _SAME_DIP
+        and abs(np.sin(dip.angle - clearest.angle)) < _SAME_DIP
+    )
+    return finest.length, finest.angle
 
 
 def _fitting(kind: str, looks: list[Look], cases: Array) -> list[tuple[Look, float]]:
