@@ -96,7 +96,8 @@ def sizes(kind: str, looks: list[Look], cases: Array) -> Sizes:
     radius = _radius(fitting) if kind in ("defocus", "combined") else None
     if kind not in ("motion", "combined"):
         return Sizes(None, None, radius)
-    return Sizes(*_motion(fitting, defocused=kind == "combined"), radius)
+    length, angle = _motion(fitting, defocused=kind == "combined")
+    return Sizes(length, angle, radius)
 
 
 def _radius(fitting: list[tuple[Look, float]]) -> float | None:
