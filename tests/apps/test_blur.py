@@ -296,7 +296,7 @@ def test_the_command_goes_on_past_an_unreadable_picture(imkern, model):
         "kind": "motion",
         "confidence": 1,
         "length": 16,
-        "angle": 30,
+        "angle_degrees": 30,
         "radius": None,
     }
     assert result["results"] == [pytest.approx(expected, abs=1.5)]

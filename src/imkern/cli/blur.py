@@ -76,8 +76,13 @@ def classify(
         if picture and len(panels) < figures.MOST_PANELS:
             close_up = busiest_window(check_photo(image, name), 256).astype(np.uint8)
             panels.append((close_up, [Path(name).name, *_caption(found)]))
-        degrees = None if found.angle is None else math.degrees(found.angle)
-        return found._replace(angle=degrees)._asdict()
+        return {
+            "kind": found.kind,
+            "confidence": found.confidence,
+            "length": found.length,
+            "angle_degrees": None if found.angle is None else math.degrees(found.angle),
+            "radius": found.radius,
+        }
 
     with progress() as report:
         rows = [{"file": file, **row} for file, row in batch.map(diagnose, "Classifying", report)]
