@@ -6,6 +6,7 @@ from threading import Lock
 from typing import TypeVar
 
 from .._core.threads import parallel_for
+from ._threads import own_threads
 
 # (what is being done, steps done, steps in all)
 Progress = Callable[[str, int, int], object] | None
@@ -34,5 +35,6 @@ def tracked(
         report()
 
     report()
-    parallel_for(run, range(len(tasks)), workers)
+    with own_threads(workers):
+        parallel_for(run, range(len(tasks)), workers)
     return [results[number] for number in range(len(tasks))]

@@ -15,7 +15,7 @@ from ._description import Describer, Description
 from ._labels import MOST_OF_A_CLASS, Labels, Pixels, check_classes, draw
 from ._scene import Scene
 from ._smoothing import Smoother
-from ._threads import own_threads
+from .._threads import own_threads
 from ._training import thinned, train
 from ._windows import strips, whole
 

@@ -18,7 +18,7 @@ from ._description import Describer
 from ._fitness import check_cube
 from ._ridge import Machine
 from ._spectra import Discriminant
-from ._threads import own_threads
+from .._threads import own_threads
 from ._windows import Window, placed, shape_of, tiles, whole
 
 _APPLICATION = "hyperspectral"

@@ -16,7 +16,7 @@ from ._fitness import brightness_range
 from ._labels import MOST_OF_A_CLASS, Labels, Pixels, check_classes, draw, ranks_in_class
 from ._model import Model, tile_side
 from ._scene import Scene
-from ._threads import own_threads
+from .._threads import own_threads
 from ._windows import Window, box_round, shape_of
 
 _MOST_PIXELS = 20_000  # of all the classes together; it bounds the memory of a fit

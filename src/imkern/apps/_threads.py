@@ -6,7 +6,7 @@ from functools import cache
 from threading import Lock
 from typing import Any
 
-from ..._core.runtime import worker_count
+from .._core.runtime import worker_count
 
 _lock, _limits = Lock(), ExitStack()
 _callers = 0
@@ -36,6 +36,6 @@ def own_threads(workers: int | None) -> Iterator[int]:
 
 @cache
 def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController  # scikit-learn requires it
+    from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
