@@ -1,7 +1,6 @@
 """Precision and recall on composed scenes and on the tinted bales, and the time for a photo."""
 
 import csv
-import time
 import timeit
 from collections.abc import Iterator
 from functools import partial
@@ -112,17 +111,20 @@ def tinted(photos: dict[str, tuple[Array, Array]]) -> Iterator[list[str]]:
         yield [name, *figures(tally(iter(some), **options))]
 
 
-def processor_seconds(photo: Array, size: float) -> float:
-    """The least of three runs with one worker."""
-    call = partial(obstacles.detect, photo, object_size=size, workers=1)
-    return min(timeit.repeat(call, timer=time.process_time, repeat=3, number=1))
+def seconds(photo: Array, size: float, workers: int) -> float:
+    """The least of three runs."""
+    call = partial(obstacles.detect, photo, object_size=size, workers=workers)
+    return min(timeit.repeat(call, repeat=3, number=1))
 
 
 def main() -> None:
     photos = photographs(data_folder(__doc__) / "field_bales_tinted")
     photo = photos["000024"][0]
-    times = [f"{processor_seconds(photo, size):.2f} s" for size in ALL_SIZES]
-    print(table(f"Size | {SIZE_NAMES}", [["Processor time", *times]]), end="\n\n")
+    times = [
+        [name, *(f"{seconds(photo, size, workers):.2f} s" for size in ALL_SIZES)]
+        for name, workers in [("One worker", 1), ("Two workers", 2)]
+    ]
+    print(table(f"Size | {SIZE_NAMES}", times), end="\n\n")
     smooth, rough = (
         without_bales(photos[name][0], np.vstack([photos[name][1], SHRUBS[name]]))[part]
         for name, part in GROUNDS.items()

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from ..._core.arrays import Array, check_fits
 from ...clustering._args import Seed, generator
 from .._progress import Progress, tracked
+from .._threads import own_threads
 from . import _ensemble as ensemble, _paper as paper, _svm as svm
 from ._cube import Cube, CubeLike
 from ._description import Describer, Description
 from ._labels import MOST_OF_A_CLASS, Labels, Pixels, check_classes, draw
 from ._scene import Scene
 from ._smoothing import Smoother
-from .._threads import own_threads
 from ._training import thinned, train
 from ._windows import strips, whole
 

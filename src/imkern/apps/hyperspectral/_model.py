@@ -11,6 +11,7 @@ from ..._core.halos import with_halo
 from ..._core.mapped import release_pages
 from .. import _storage as storage
 from .._progress import Progress, tracked
+from .._threads import own_threads
 from . import _description as description, _ensemble as ensemble
 from ._bands import Bands
 from ._cube import Cube, CubeLike
@@ -18,7 +19,6 @@ from ._description import Describer
 from ._fitness import check_cube
 from ._ridge import Machine
 from ._spectra import Discriminant
-from .._threads import own_threads
 from ._windows import Window, placed, shape_of, tiles, whole
 
 _APPLICATION = "hyperspectral"

@@ -9,6 +9,7 @@ from ..._core.arrays import Array
 from ..._core.halos import with_halo
 from ...clustering._args import Seed, generator
 from .._progress import Progress, tracked
+from .._threads import own_threads
 from . import _description as description, _ensemble as ensemble
 from ._cube import Cube, CubeLike
 from ._description import Describer
@@ -16,7 +17,6 @@ from ._fitness import brightness_range
 from ._labels import MOST_OF_A_CLASS, Labels, Pixels, check_classes, draw, ranks_in_class
 from ._model import Model, tile_side
 from ._scene import Scene
-from .._threads import own_threads
 from ._windows import Window, box_round, shape_of
 
 _MOST_PIXELS = 20_000  # of all the classes together; it bounds the memory of a fit
