@@ -16,11 +16,11 @@ from .._io.labels import Labels, open_labels, read_classes
 from .._io.layers import name_axes
 from .._io.writing import check_output
 from ..apps import hyperspectral
+from ..apps._threads import own_threads
 from ..apps.hyperspectral import _holdout as holdouts, _paper as paper
 from ..apps.hyperspectral._classification import features_of
 from ..apps.hyperspectral._cube import Cube
 from ..apps.hyperspectral._model import map_window
-from ..apps.hyperspectral._threads import own_threads
 from ..apps.hyperspectral._training import train_each
 from . import hyperspectral_maps as maps
 from .console import Report, print_json, progress, say
