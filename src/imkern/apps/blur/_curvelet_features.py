@@ -30,15 +30,16 @@ def curvelet_features(
     progress : callable, optional
         Called as ``progress(stage, done, total)``.
     workers : int, optional
-        The most threads to use. The features don't depend on it.
+        The most threads to use. One picture takes only one.
 
     Examples
     --------
     >>> curvelet_features(np.random.default_rng(0).random((300, 400))).shape
     (50,)
     """
-    with fft.set_workers(worker_count(workers)):
-        return tracked(describe, [check_photo(image, "image")], "Describing", progress)[0]
+    # One task, so one thread: SciPy's FFT rounds differently when it is given several.
+    photos = [check_photo(image, "image")]
+    return tracked(describe, photos, "Describing", progress, worker_count(workers))[0]
 
 
 def describe(grey: Array) -> Array:

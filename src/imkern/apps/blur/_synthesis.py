@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
-from scipy import fft, signal
+from scipy import signal
 
 from ..._core.arrays import Array, integer, real
 from ..._core.runtime import worker_count
@@ -68,7 +68,7 @@ def synthesize(
     progress : callable, optional
         Called as ``progress(stage, done, total)``.
     workers : int, optional
-        The most threads to use. The picture doesn't depend on it.
+        The most threads to use. One picture takes only one.
 
     Examples
     --------
@@ -78,11 +78,10 @@ def synthesize(
     grey, kernel = check_picture(image, "image").grey(), blur.kernel().astype(np.float32)
 
     def convolve(padded: Array) -> Array:
-        with fft.set_workers(worker_count(workers)):
-            return signal.fftconvolve(padded, kernel, "valid")
+        return signal.fftconvolve(padded, kernel, "valid")
 
     padded = np.pad(grey, len(kernel) // 2, "symmetric")
-    (blurred,) = tracked(convolve, [padded], "Blurring", progress)
+    (blurred,) = tracked(convolve, [padded], "Blurring", progress, worker_count(workers))
     blurred += real(noise, "noise", least=0) * generator(rng).standard_normal(
         grey.shape, np.float32
     )
