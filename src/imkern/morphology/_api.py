@@ -17,7 +17,7 @@ _PASSES = {
     "opening": OPENING,
     "closing": CLOSING,
 }
-_AT_ONCE: dict[tuple[str, ...], tuple[str]] = {OPENING: ("opening",), CLOSING: ("closing",)}
+AT_ONCE: dict[tuple[str, ...], tuple[str]] = {OPENING: ("opening",), CLOSING: ("closing",)}
 
 
 def erode(
@@ -177,7 +177,7 @@ def _filter(
 def flat_filter(image: Image, footprint: Array, methods: tuple[str, ...], threads: int) -> Array:
     """Erode or dilate by each of the methods in turn. The arguments have been checked."""
     pixels = image.pixels
-    for name in _AT_ONCE.get(methods, methods):
+    for name in AT_ONCE.get(methods, methods):
         pixels = run_filter(pixels, image.valid, footprint, name, threads)
     return pixels
 
@@ -186,7 +186,7 @@ def gentlest_filter(
     image: Image, footprints: list[Array], methods: tuple[str, str], threads: int
 ) -> Array:
     """Return the greatest of the openings by some footprints, or the least of the closings."""
-    pixels, (name,) = without_half(image.pixels), _AT_ONCE[methods]
+    pixels, (name,) = without_half(image.pixels), AT_ONCE[methods]
     out = run_filter(pixels, image.valid, footprints[0], name, threads)
     for footprint in footprints[1:] if out.size else ():
         native.extreme_filter(pixels, image.valid, footprint, out, name, True, threads)

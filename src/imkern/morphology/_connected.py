@@ -123,11 +123,13 @@ def drainage(footprint: Footprint | None, image: Image) -> Array | None:
     """Return the footprint of `fill_holes`, or None if all of the image is border."""
     if footprint is not None:
         return check_footprint(footprint, image)
-    return image.within_channels(_faces(len(image.sides))) if min(image.sides) > 2 else None
+    return (
+        image.within_channels(face_neighbours(len(image.sides))) if min(image.sides) > 2 else None
+    )
 
 
 @cache
-def _faces(ndim: int) -> Array:
+def face_neighbours(ndim: int) -> Array:
     faces = clipped_ball(1, (3,) * ndim)
     faces.flags.writeable = False
     return faces

@@ -1,7 +1,6 @@
 """The work of the binary functions: steps of erosion or dilation, repeated within a mask."""
 
 import operator
-from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +8,7 @@ from numpy.typing import ArrayLike
 from ..._core.arrays import Array
 from ..._core.runtime import worker_count
 from ...morphology._args import Image
-from ...morphology._connected import fill_holes
-from ...morphology._footprints import clipped_ball
+from ...morphology._connected import face_neighbours, fill_holes
 from ...morphology._reconstruction import spread
 from .._declining import Declined, decline_if_slower
 from ._args import (
@@ -102,7 +100,8 @@ def _check(
     pixels = check_input(input)
     ndim = pixels.ndim
     along = check_axes(axes, ndim)
-    cells = check_footprint(_cross(len(along)) if structure is None else structure, along, ndim)
+    given = face_neighbours(len(along)) if structure is None else structure
+    cells = check_footprint(given, along, ndim)
     window = make_window(cells, check_integers(origin, along, ndim, 0), ("constant",) * ndim)
     # SciPy ignores a dtype here.
     out = check_output(output, pixels, _BOOL) if isinstance(output, np.ndarray) else None
@@ -122,8 +121,3 @@ def _check_mask(mask: ArrayLike, shape: tuple[int, ...]) -> Array:
 def _truth(values: Array) -> Array:
     """Return a new array of bool. Going by its bytes makes every True a 1, as Pillow's are not."""
     return (values.view(np.uint8) if values.dtype == bool else values) != 0
-
-
-@cache
-def _cross(ndim: int) -> Array:
-    return clipped_ball(1, (3,) * ndim)

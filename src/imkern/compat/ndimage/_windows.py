@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.arrays import Array
-from ...morphology._api import run_filter
+from ...morphology._api import AT_ONCE, run_filter
 from .._declining import Declined, decline_if_slower
 
 # SciPy's name for each mode, and that of `numpy.pad`.
@@ -23,7 +23,6 @@ _PADDINGS = {
     "wrap": "wrap",
     "constant": "constant",
 }
-_AT_ONCE = {("erosion", "dilation"): "opening", ("dilation", "erosion"): "closing"}
 _MARGINS_IN_A_SHORT_AXIS = 8  # such an axis is padded whole, and a longer one is mended at its ends
 _PIXELS_WORTH_A_CALL = 64 * 64
 _FEW_CELLS = 9
@@ -55,8 +54,9 @@ def make_window(footprint: Array, origins: tuple[int, ...], modes: tuple[str, ..
 
 def apply(pixels: Array, window: Window, methods: tuple[str, ...], constant: Any) -> Array:
     """Erode or dilate by each of the methods in turn, and return a new array."""
-    if methods in _AT_ONCE and not window.padded and not window.constant:
-        return run_filter(pixels, None, window.footprint, _AT_ONCE[methods], None)
+    if methods in AT_ONCE and not window.padded and not window.constant:
+        (name,) = AT_ONCE[methods]
+        return run_filter(pixels, None, window.footprint, name, None)
     if window.padded and window.is_simple:
         decline_if_slower(_is_mostly_edges(pixels, window), "a small image that needs padding")
     for method in methods:
