@@ -201,6 +201,16 @@ def test_workers_change_nothing_and_progress_is_told(model):
             call(picture, workers=0)
 
 
+def test_a_camera_may_fill_one_buffer_again_and_again(model):
+    def frames():
+        buffer = np.empty(CODES[7].shape, np.float32)
+        for blurred in (True, False):
+            buffer[...] = synthesize(CODES[7], Blur(14, 1), rng=0) if blurred else CODES[7]
+            yield buffer
+
+    assert model.predict(frames(), workers=2) == ["motion", "sharp"]
+
+
 def test_format_2_gives_the_answers_that_it_gave(tmp_path):
     folder = Path(__file__).with_name("format_2")
     blur.load(folder / "blur_cepstrum.npz").save(tmp_path / "again.npz")

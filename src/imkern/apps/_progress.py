@@ -1,7 +1,7 @@
 """Telling a caller how long work is going."""
 
-from collections.abc import Callable, Sequence
-from itertools import count
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, islice
 from threading import Lock
 from typing import TypeVar
 
@@ -38,3 +38,23 @@ def tracked(
     with own_threads(workers):
         parallel_for(run, range(len(tasks)), workers)
     return [results[number] for number in range(len(tasks))]
+
+
+def tracked_as_drawn(
+    function: Callable[[Task], Result],
+    tasks: Iterator[Task],
+    total: int,
+    stage: str,
+    progress: Progress,
+    workers: int,
+) -> list[Result]:
+    """As `tracked`, holding only as many tasks as there are workers. `total` is how many to expect.
+
+    Several are drawn before any is begun, so they must not share a buffer.
+    """
+    results: list[Result] = []
+    while batch := list(islice(tasks, workers)):
+        results += tracked(function, batch, stage, None, workers)
+        if progress:
+            progress(stage, len(results), max(total, len(results)))
+    return results

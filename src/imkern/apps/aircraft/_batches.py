@@ -1,14 +1,13 @@
 """Working through pictures on several threads, without holding them all in memory."""
 
 from collections.abc import Callable, Iterable
-from itertools import islice
 from operator import length_hint
 from typing import TypeVar
 
 from numpy.typing import ArrayLike
 
 from .._pictures import Picture, check_picture, each_picture
-from .._progress import Progress, tracked
+from .._progress import Progress, tracked_as_drawn
 
 Result = TypeVar("Result")
 LEAST_SIDE = 8
@@ -29,12 +28,7 @@ def for_each(
         _copy(check_picture(image, f"images[{number}]", LEAST_SIDE))
         for number, image in enumerate(each_picture(images, "images"))
     )
-    results: list[Result] = []
-    while batch := list(islice(pictures, workers)):
-        results += tracked(function, batch, stage, None, workers)
-        if progress:
-            progress(stage, len(results), max(total, len(results)))
-    return results
+    return tracked_as_drawn(function, pictures, total, stage, progress, workers)
 
 
 def _copy(picture: Picture) -> Picture:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from operator import length_hint
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from ..._core.runtime import worker_count
 from .. import _storage
 from .._network import Network
 from .._pictures import each_picture
-from .._progress import Progress, tracked
+from .._progress import Progress, tracked_as_drawn
 from . import _first_edition as first_edition, _scales as scales, _verdict as verdict
 from ._cases import CASES, FIRST_EDITION_CASES
 from ._features import EDITION, METHODS, feature_count
@@ -75,20 +74,15 @@ class Model:
             The most threads to use. The answers don't depend on it.
         """
 
-        def kind_of(numbered: tuple[int, ArrayLike]) -> str:
-            number, image = numbered
-            looks = self._looks(check_photo(image, f"images[{number}]"), None, 1)
-            return self.kinds[self.probabilities(looks).argmax()]
+        def kind_of(grey: Array) -> str:
+            return self.kinds[self.probabilities(self._looks(grey, None, 1)).argmax()]
 
-        threads, waiting = worker_count(workers), enumerate(each_picture(images, "images"))
+        threads, numbered = worker_count(workers), enumerate(each_picture(images, "images"))
+        greys = (check_photo(image, f"images[{number}]") for number, image in numbered)
         total = length_hint(images)
-        kinds: list[str] = []
-        while True:
-            if progress:
-                progress("Classifying", len(kinds), max(total, len(kinds)))
-            if not (several := list(islice(waiting, threads))):
-                return kinds
-            kinds += tracked(kind_of, several, "", None, threads)
+        if progress:
+            progress("Classifying", 0, total)
+        return tracked_as_drawn(kind_of, greys, total, "Classifying", progress, threads)
 
     def diagnose(
         self,
